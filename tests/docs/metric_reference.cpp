@@ -17,10 +17,11 @@ A name means the same on every processor; [platforms.md](platforms.md) says whic
 it. What was not measured is absent, never 0, and `pmu_collector_status_info` gives the
 [reason](troubleshooting.md). There are no total rows, so `sum()` over places counts nothing twice.
 
-All series but a cgroup's have `socket`, and `numa_node` where exactly one node is true. `die` and
-`core_type` appear only on machines that have several. The tables give the further labels. A label
-is left out where the hardware or the kernel does not tell it. In a label's value, a byte that is not
-UTF-8 becomes U+FFFD and two hexadecimal digits.
+A collector's series have `socket`, except those of `cgroup` and `pmu_resctrl_groups`, and `numa_node`
+where they belong to exactly one node. `die` and `core_type` appear only on machines that have
+several. The tables give the further labels. A label is left out where the hardware or the kernel
+does not tell it. In a label's value, a byte that is not UTF-8 becomes U+FFFD and two hexadecimal
+digits.
 )";
 
 std::string type_name(MetricType type) {
