@@ -6,7 +6,7 @@ import io
 import tempfile
 from pathlib import Path
 
-from benchmarks import in_the_lab, on_this_machine
+from benchmarks import in_the_lab, on_this_machine, slowdown
 from benchmarks.meter import Row
 from lab.guest import LAB
 
@@ -15,7 +15,7 @@ PARTS = {
     "node_exporter": on_this_machine.beside_node_exporter,
     "reads": on_this_machine.beside_bare_reads,
     "exposer": on_this_machine.beside_exposer,
-    "slowdown": on_this_machine.beside_no_daemon,
+    "slowdown": slowdown.beside_no_daemon,
     "scale": on_this_machine.at_ten_times_the_size,
     "allocations": on_this_machine.allocations,
 }

@@ -1,5 +1,6 @@
-// kernel_loops switches|faults [CGROUP CGROUP] prints the seconds that a batch of context switches
-// or page faults takes on one CPU: the least of several batches, since noise only ever adds.
+// kernel_loops switches|faults [CGROUP CGROUP] answers each line of its input with the seconds that
+// a batch of context switches or page faults takes on one CPU: the least of several batches, since
+// noise only ever adds. One process gives all the answers, as its layout in memory affects them.
 // Given two cgroups' folders, it runs in the first, and switches to a process in the second.
 
 #include <sched.h>
@@ -18,7 +19,7 @@
 
 namespace {
 
-constexpr int kBatches = 60;
+constexpr int kBatches = 20;
 constexpr std::size_t kBatchSize = 1000;
 
 void require(bool succeeded) {
@@ -30,17 +31,19 @@ void join(const std::string& cgroup) {
 }
 
 template <typename Batch>
-double least_seconds(const Batch& batch) {
-  std::chrono::duration<double> least = std::chrono::hours{1};
-  for (int i = 0; i < kBatches; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    batch();
-    least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
+void time_on_request(const Batch& batch) {
+  for (std::string line; std::getline(std::cin, line);) {
+    std::chrono::duration<double> least = std::chrono::hours{1};
+    for (int i = 0; i < kBatches; ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      batch();
+      least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - start);
+    }
+    std::cout << least.count() << '\n' << std::flush;
   }
-  return least.count();
 }
 
-double time_switches(const std::string& other_cgroup) {
+void time_switches(const std::string& other_cgroup) {
   std::array<int, 2> there{};
   std::array<int, 2> back{};
   require(::pipe(there.data()) == 0 && ::pipe(back.data()) == 0);
@@ -52,23 +55,22 @@ double time_switches(const std::string& other_cgroup) {
     std::_Exit(0);
   }
   ::close(back[1]);
-  const double seconds = least_seconds([&] {
+  time_on_request([&] {
     for (std::size_t i = 0; i < kBatchSize; ++i) {
       require(::write(there[1], &byte, 1) == 1 && ::read(back[0], &byte, 1) == 1);
     }
   });
   ::close(there[1]);
   ::wait(nullptr);
-  return seconds;
 }
 
-double time_faults() {
+void time_faults() {
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const std::size_t size = kBatchSize * page;
   void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(memory != MAP_FAILED);
   ::madvise(memory, size, MADV_NOHUGEPAGE);
-  return least_seconds([&] {
+  time_on_request([&] {
     for (std::size_t i = 0; i < size; i += page) static_cast<volatile char*>(memory)[i] = 1;
     require(::madvise(memory, size, MADV_DONTNEED) == 0);
   });
@@ -82,7 +84,10 @@ int main(int argc, char** argv) {
   cpu_set_t here{};
   CPU_SET(::sched_getcpu(), &here);
   require(::sched_setaffinity(0, sizeof here, &here) == 0);
-  const bool switches = std::string_view{argv[1]} == "switches";
-  std::cout << (switches ? time_switches(argc == 4 ? argv[3] : "") : time_faults()) << '\n';
+  if (std::string_view{argv[1]} == "switches") {
+    time_switches(argc == 4 ? argv[3] : "");
+  } else {
+    time_faults();
+  }
   return 0;
 }

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from harness import EXPORTER
+
+TOOLS = EXPORTER.parent / "tests/benchmarks"
 PAUSE = 0.12  # Seconds between scrapes. Sooner, the exporter would serve the last reading again.
 
 

@@ -9,18 +9,16 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from http.client import HTTPConnection
 from pathlib import Path
 
-from benchmarks.meter import PAUSE, Row, cpu_milliseconds, resident_mebibytes
-from harness import EXPORTER, Daemon, free_port
+from benchmarks.meter import PAUSE, TOOLS, Row, cpu_milliseconds, resident_mebibytes
+from harness import Daemon, free_port
 from harness.process import Server
 from harness.prometheus import tool
-from soak.stage import Stage, writable_cgroup
 from system.made_up_machine import MadeUpMachine
 
-TOOLS = EXPORTER.parent / "tests/benchmarks"
 GROUP_SIZE = 8
 
 
@@ -117,37 +115,6 @@ def beside_exposer(_: Path) -> Iterator[Row]:
                 30, *(scraper(server, encoding, keep_alive=False) for server in (ours, theirs)))
             yield Row(f"CPU time a scrape, 50,000 series, {name}", "ms", own,
                       "prometheus-cpp's Exposer", other, target)
-
-
-def slowdown(name: str, flags: Sequence[str] = (), cgroups: Sequence[Path] = (),
-             target: float | None = None) -> Iterator[Row]:
-    def nanoseconds(loop: str) -> float:
-        return 1e6 * float(subprocess.check_output([TOOLS / "kernel_loops", loop, *cgroups[:2]]))
-
-    for loop, measure in ("switches", "Two context switches"), ("faults", "A page fault"):
-        pairs = []
-        for _ in range(15):
-            time.sleep(1.2)  # The kernel turns its perf hooks off a second after the last event.
-            alone = nanoseconds(loop)
-            with Daemon(*flags) as daemon:
-                pairs.append((nanoseconds(loop), alone))
-                assert len(daemon.scrape().select("pmu_cgroup_cycles_total")) == len(cgroups)
-        own, other = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
-        yield Row(f"{measure}, {name}", "ns", own, "no daemon", other, target)
-
-
-def beside_no_daemon(folder: Path) -> Iterator[Row]:
-    yield from slowdown("with the defaults", target=1.01)
-    parent_cgroup = writable_cgroup()
-    assert parent_cgroup, "making cgroups takes root, and cgroup v2"
-    with Stage(folder / "stage", parent_cgroup) as stage:
-        cgroups = [stage.cgroups / f"job-{number}" for number in range(64)]
-        for cgroup in cgroups:
-            cgroup.mkdir()
-        stage.write("config.yaml", "default_collectors: false\ncollectors: "
-                    "{software: {enabled: true}, cgroup: {enabled: true, patterns: '/*'}}")
-        yield from slowdown("with 64 cgroups",
-                            [*stage.flags, f"--config.file={stage.folder}/config.yaml"], cgroups)
 
 
 def start_milliseconds(start: Callable[[], contextlib.AbstractContextManager[object]]) -> float:

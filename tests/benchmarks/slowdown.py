@@ -1,0 +1,62 @@
+"""How much slower the kernel switches tasks and handles page faults while the exporter counts."""
+
+import contextlib
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.meter import TOOLS, Row
+from harness import Daemon
+from soak.stage import Stage, writable_cgroup
+
+LOOPS = {"switches": "Two context switches", "faults": "A page fault"}
+HOOKS_LINGER = 1.2  # Seconds. The kernel's hooks for cgroups stay on a second after the last event.
+
+
+@contextlib.contextmanager
+def timer(loop: str, cgroups: Sequence[Path]) -> Iterator[Callable[[], float]]:
+    """Gives a function that times one turn of the loop, in nanoseconds."""
+    with subprocess.Popen([TOOLS / "kernel_loops", loop, *cgroups[:2]], bufsize=0,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        def nanoseconds() -> float:
+            assert process.stdin and process.stdin.write(b"\n") and process.stdout
+            return 1e6 * float(process.stdout.readline())
+
+        yield nanoseconds
+
+
+def slowdown(name: str, rounds: int, flags: Sequence[str] = (), cgroups: Sequence[Path] = (),
+             target: float | None = None) -> Iterator[Row]:
+    """Hosts drift, so a time with the daemon is set beside those just before and after it."""
+    with contextlib.ExitStack() as stack:
+        timers = [stack.enter_context(timer(loop, cgroups)) for loop in LOOPS]
+        alone, counted = [[measure() for measure in timers]], []
+        for _ in range(rounds):
+            with Daemon(*flags) as daemon:
+                counted.append([measure() for measure in timers])
+                assert len(daemon.scrape().select("pmu_cgroup_cycles_total")) == len(cgroups)
+            time.sleep(HOOKS_LINGER if cgroups else 0)
+            alone.append([measure() for measure in timers])
+
+    for measure, with_daemon, without in zip(LOOPS.values(), zip(*counted), zip(*alone)):
+        ratio = statistics.median(2 * own / (before + after) for own, before, after
+                                  in zip(with_daemon, without, without[1:]))
+        usual = statistics.median(without)
+        yield Row(f"{measure}, {name}", "ns", ratio * usual, "no daemon", usual, target)
+
+
+def beside_no_daemon(folder: Path) -> Iterator[Row]:
+    yield from slowdown("with the defaults", 200, target=1.01)
+    yield from slowdown("without `software`", 200, ["--no-collector.software"])
+    parent_cgroup = writable_cgroup()
+    assert parent_cgroup, "making cgroups takes root, and cgroup v2"
+    with Stage(folder / "stage", parent_cgroup) as stage:
+        cgroups = [stage.cgroups / f"job-{number}" for number in range(64)]
+        for cgroup in cgroups:
+            cgroup.mkdir()
+        stage.write("config.yaml", "default_collectors: false\ncollectors: "
+                    "{software: {enabled: true}, cgroup: {enabled: true, patterns: '/*'}}")
+        yield from slowdown("with 64 cgroups", 25,
+                            [*stage.flags, f"--config.file={stage.folder}/config.yaml"], cgroups)
