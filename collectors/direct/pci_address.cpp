@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "collectors/base/text.h"
+#include "collectors/host/sysfs.h"
 
 namespace pmu::direct {
 
@@ -38,6 +39,6 @@ std::string PciAddress::text() const {
 
 std::string PciAddress::bus_text() const { return fmt::format("{:04x}:{:02x}", segment, bus); }
 
-std::string PciAddress::folder() const { return "/sys/bus/pci/devices/" + text(); }
+std::string PciAddress::folder() const { return fmt::format("{}/{}", kPciFolder, text()); }
 
 }  // namespace pmu::direct

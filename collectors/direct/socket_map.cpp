@@ -25,7 +25,7 @@ Error hidden_device(int id, int socket) {
 SocketMap::SocketMap(const Machine& machine, const RegisterMap& map, Host& host,
                      RegisterSpaces& spaces)
     : machine_(machine), map_(map), host_(host), spaces_(spaces), sockets_(sockets_of(machine)) {
-  for (const auto& name : sysfs::names(host, "/sys/bus/pci/devices")) {
+  for (const auto& name : sysfs::names(host, kPciFolder)) {
     const auto address = PciAddress::parse(name);
     if (!address) continue;
     const auto id = [&](const char* file) {

@@ -12,7 +12,6 @@
 namespace pmu {
 namespace {
 
-constexpr const char* kPciFolder = "/sys/bus/pci/devices";
 constexpr const char* kIdxdFolder = "/sys/bus/dsa/devices";
 constexpr std::uint64_t kIntel = 0x8086;
 

@@ -12,8 +12,6 @@
 namespace pmu {
 namespace {
 
-constexpr const char* kPciFolder = "/sys/bus/pci/devices";
-
 std::optional<PciDevice> read_pci_device(Host& host, const std::string& address) {
   // The link is ../../../devices/pci0000:16/0000:16:02.0/0000:17:00.0: root bus, port, device.
   const std::string folder = fmt::format("{}/{}", kPciFolder, address);

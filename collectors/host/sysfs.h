@@ -7,6 +7,12 @@
 
 #include "collectors/host/host.h"
 
+namespace pmu {
+
+inline constexpr const char* kPciFolder = "/sys/bus/pci/devices";
+
+}  // namespace pmu
+
 /// Reading the small files that a kernel may or may not have. Each gives nothing for a file that is
 /// missing, unreadable or malformed.
 namespace pmu::sysfs {

@@ -70,7 +70,7 @@ Error QatTelemetry::off() const {
 }
 
 Result<std::string> QatTelemetry::find_folder() {
-  const std::string device = "/sys/bus/pci/devices/" + address_;
+  const std::string device = fmt::format("{}/{}", kPciFolder, address_);
   if (host_.list_folder(device + "/telemetry")) return device + "/telemetry";
 
   const auto names = host_.list_folder(kDebugFolder);

@@ -17,6 +17,11 @@
 namespace pmu {
 namespace {
 
+struct EventList {
+  std::string text;
+  std::vector<std::string> warnings;
+};
+
 class Lister {
  public:
   Lister(const EventLookup& lookup, const EventsOptions& options)
@@ -154,8 +159,7 @@ class Lister {
   std::vector<std::string> names_;  // For a suggestion, should nothing match.
 };
 
-}  // namespace
-
+/// The events of the catalogs and the kernel, as this machine encodes them. It opens none.
 Result<EventList> list_events(const Survey& survey, const Settings& settings,
                               const EventsOptions& options) {
   const auto catalog = load_catalogs(settings.catalogs, survey.machine.processor);
@@ -177,6 +181,8 @@ Result<EventList> list_events(const Survey& survey, const Settings& settings,
   }
   return lister.finish(options.pattern);
 }
+
+}  // namespace
 
 Result<void> print_events(Surveyor& surveyor, const Settings& settings,
                           const EventsOptions& options) {
