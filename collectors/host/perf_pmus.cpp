@@ -111,6 +111,12 @@ void add_shared_boxes(Machine& machine, const std::vector<const Cpu*>& cpus, int
     box.labels =
         per_core ? labels_of_cpu(machine, *cpu) : labels_of_socket(machine, cpu->socket, cpu->die);
     box.labels.erase("cpu");
+    // The dies that are left would pass for the whole socket in its peak and utilization.
+    const auto hides_a_die = [&](const Cpu* other) {
+      return other->excluded && other->socket == cpu->socket;
+    };
+    if (serves_a_die && box.labels.contains("die") && std::ranges::any_of(cpus, hides_a_die))
+      continue;
     if (several_in_a_die && cpu->node) box.labels["numa_node"] = std::to_string(*cpu->node);
     pmu.boxes.push_back(std::move(box));
   }
