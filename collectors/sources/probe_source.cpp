@@ -124,7 +124,8 @@ class ProbeSource final : public Source {
   }
 
   double verdict(const Trial& trial) const {
-    if (std::ssize(trial.rates) < kMajority) return NAN;
+    // A box that was idle, and now cannot be sampled, stays idle.
+    if (std::ssize(trial.rates) < kMajority) return values_[trial.box].present ? 0 : NAN;
     // With no event for activity, a clock that stands still shows a link that is not wired.
     if (!trial.active) return 0;
     return spec_.has_clock ? agreed_speed(trial.rates, spec_.speeds).value_or(NAN) : 1;

@@ -187,6 +187,13 @@ TEST(Peak, AChannelThatWasIdleAtFirstIsAddedLater) {
   EXPECT_EQ(rig.sample(kPeak, of_socket(0)), 307.2e9);
 }
 
+TEST(Peak, AnEmptyChannelThatCannotBeSampledAgainStaysEmpty) {
+  Rig rig{"sapphirerapids", only("memory"), populate(6, 2.4e9)};
+  rig.host.set_share(Select{"uncore_imc"}.box(7), 0);
+  rig.tick(11s);
+  EXPECT_EQ(rig.sample(kPeak, of_socket(0)), 230.4e9);
+}
+
 /// 95% of a peak of 512 GB/s for 200 ms, in an idle second.
 std::vector<double> histogram_of_a_burst(Duration interval) {
   Rig rig{"sapphirerapids",
