@@ -97,9 +97,12 @@ SetEntry add_opcode_event(const OpcodeLine& line, SetContents& contents) {
 Result<void> check_opcode_model(std::string_view path, const Processor& processor) {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   const auto parts = split(name.substr(0, name.rfind('.')), '-');
-  if (parts.size() != 3 || parts[0] != "opCode") return {};
-  if (!parse_unsigned(parts[1]) || !parse_unsigned(parts[2])) return {};
-  const std::string own = fmt::format("opCode-{}-{}.", processor.family, processor.model);
+  if (parts.size() < 2 || parts.size() > 3 || parts[0] != "opCode") return {};
+  if (!parse_unsigned(parts[1]) || !parse_unsigned(parts.back())) return {};
+  // Older releases of PCM, such as Debian 12's, name only the model.
+  const std::string own = parts.size() == 2 && processor.family == 6
+                              ? fmt::format("opCode-{}.", processor.model)
+                              : fmt::format("opCode-{}-{}.", processor.family, processor.model);
   if (name.starts_with(own)) return {};
   return Error{Reason::kNotSupported,
                fmt::format("{} is for another processor, whose codes differ", printable(name)),

@@ -50,14 +50,19 @@ TEST_F(Opcodes, AMalformedLineNamesFileLineAndKey) {
 }
 
 TEST_F(Opcodes, AFileThatIsNamedForAnotherProcessorGivesNoSeries) {
-  for (const bool own : {true, false}) {
-    const auto path = folder.write(own ? "opCode-6-106.txt" : "opCode-6-85.txt", kWrites);
+  for (const auto& [name, right_name] :
+       std::map<std::string, std::string>{{"opCode-6-106.txt", "opCode-6-106.txt"},
+                                          {"opCode-6-85.txt", "opCode-6-106.txt"},
+                                          {"opCode-106.txt", "opCode-106.txt"},
+                                          {"opCode-85.txt", "opCode-106.txt"}}) {
+    const bool own = name == right_name;
+    const auto path = folder.write(name, kWrites);
     Rig rig{"icelake-sp", with({.pcm_file = path}, "", {.granularity = "box"})};
     rig.host.set_rate({"uncore_iio"}, 100);
     rig.tick();
     EXPECT_EQ(rig.sum("pmu_mine_in_bytes_total", {{"socket", "0"}, {"stack", "0"}}),
               own ? std::optional{400.0} : std::nullopt);
-    EXPECT_EQ(omissions(rig).find("opCode-6-106.txt") != std::string::npos, !own);
+    EXPECT_EQ(omissions(rig).find(right_name) != std::string::npos, !own);
   }
 }
 
