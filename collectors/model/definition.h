@@ -88,6 +88,7 @@ struct CollectorDefinition {
   std::map<std::string, std::vector<std::string>> granularities;  ///< Each one's box labels.
   std::string default_granularity;
   WorkloadKind workloads = WorkloadKind::kNone;
+  bool has_users_events = false;
   std::map<std::string, OptionDefinition> options;
   std::vector<MetricDefinition> metrics;
   Bindings bindings;

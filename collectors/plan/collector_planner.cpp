@@ -22,6 +22,15 @@ struct Draft {
   bool highest = false;
 };
 
+/// A unit's limit may suit only the built-in metrics. An event for a queue's occupancy adds the
+/// queue's depth in every cycle.
+void allow_for_occupancy(SourceSpec& source) {
+  constexpr double kFastestOccupancy = 1e12;
+  if (source.programmable && source.max_rate > 0) {
+    source.max_rate = std::max(source.max_rate, kFastestOccupancy);
+  }
+}
+
 class CollectorPlanner {
  public:
   CollectorPlanner(const CollectorDefinition& definition, const Machine& machine,
@@ -136,6 +145,7 @@ class CollectorPlanner {
       plan.series.push_back(std::move(series));
     }
     plan.sources = std::move(packing.sources);
+    if (definition_.has_users_events) std::ranges::for_each(plan.sources, allow_for_occupancy);
     plan.units = std::move(packing.units);
     if (packing.split_a_bundle) {
       plan.warnings.emplace_back(

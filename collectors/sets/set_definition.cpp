@@ -28,6 +28,7 @@ class Builder {
         contents.summary.empty() ? "A set of the user's own." : printable(contents.summary);
     // A set was asked for, so it is the last to lose its descriptors.
     definition_.priority = 1000;
+    definition_.has_users_events = true;
     definition_.granularities = {
         {"socket", {}},
         {"numa_node", {"numa_node"}},
