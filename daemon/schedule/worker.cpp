@@ -1,33 +1,52 @@
 #include "daemon/schedule/worker.h"
 
-#include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <utility>
 
 namespace pmu {
 
+/// Not an io_context, whose timer takes three system calls for each alarm where this takes one.
 class Worker::Loop final : public Worker::Queue {
  public:
-  void post(Job job) override { boost::asio::post(io_, std::move(job)); }
+  void post(Job job) override {
+    std::unique_lock lock{mutex_};
+    jobs_.push_back(std::move(job));
+    lock.unlock();
+    posted_.notify_one();
+  }
 
   void set_alarm(Duration delay, Job job) override {
-    alarm_.expires_after(delay);
-    alarm_.async_wait([job = std::move(job)](const boost::system::error_code& cancelled) {
-      if (!cancelled) job();
-    });
+    alarm_at_ = Clock::now() + delay;
+    alarm_ = std::move(job);
   }
 
   void run() {
-    const auto work = boost::asio::make_work_guard(io_);
-    io_.run();
+    while (const Job job = next()) job();
   }
 
-  void stop() { io_.stop(); }
-
  private:
-  boost::asio::io_context io_{1};
-  boost::asio::steady_timer alarm_{io_};
+  using Clock = std::chrono::steady_clock;
+
+  Job next() {
+    std::unique_lock lock{mutex_};
+    const auto has_a_job = [this] { return !jobs_.empty(); };
+    if (!alarm_) {
+      posted_.wait(lock, has_a_job);
+    } else if (!posted_.wait_until(lock, alarm_at_, has_a_job)) {
+      return std::exchange(alarm_, nullptr);
+    }
+    Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    return job;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::deque<Job> jobs_;  // An empty one ends the loop.
+  Clock::time_point alarm_at_;
+  Job alarm_;
 };
 
 Worker::Worker() : loop_(std::make_shared<Loop>()) {
@@ -53,7 +72,7 @@ Worker::Queue& Worker::queue() const { return *loop_; }
 void Worker::finish() {
   if (give_up_at_) return;
   give_up_at_ = std::chrono::steady_clock::now() + std::chrono::seconds{1};
-  loop_->post([loop = loop_.get()] { loop->stop(); });
+  loop_->post(nullptr);
 }
 
 }  // namespace pmu
