@@ -10,7 +10,7 @@
 namespace pmu {
 namespace {
 
-constexpr Duration kShortestGaugeWindow = std::chrono::seconds{1};
+constexpr Duration kShortestWindow = std::chrono::milliseconds{500};
 
 auto box_of(const SourceSpec& spec) {
   return std::tuple{spec.pmu, spec.cpu, spec.address, spec.cgroup};
@@ -21,16 +21,10 @@ SourceSpec as_levels(const ProbeSpec& probe) {
   return {.counters = std::vector<CounterSpec>(probe.boxes.size(), {.level = true})};
 }
 
-/// Telemetry that is off, or yet to give a sample, reads without an error and measures nothing.
-bool is_silent(const SourceSpec& spec, const Tally& tally) {
-  if (spec.access != Access::kTelemetry) return false;
-  for (std::size_t counter = 0; counter < spec.counters.size(); ++counter) {
-    if (tally.current(counter)) return false;
-  }
-  return true;
-}
-
 }  // namespace
+
+/// Telemetry that is off, or yet to give a sample, reads without an error and measures nothing.
+bool Collector::Slot::is_silent() const { return is_telemetry && !feed->tally().measured_any(); }
 
 Collector::Collector(Host& host, SourceOpener& opener) : host_(host), opener_(opener) {}
 
@@ -50,10 +44,11 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
   std::multimap<decltype(box_of({})), std::size_t> old_sources;
   for (std::size_t i = 0; i < plan_.sources.size(); ++i)
     old_sources.emplace(box_of(plan_.sources[i]), i);
-  std::map<decltype(box_of({})), std::size_t> units;
+  std::map<decltype(box_of({})), std::size_t> boxes;
   for (const auto& spec : plan.sources) {
     Slot slot{.programmable = spec.programmable,
-              .unit = units.try_emplace(box_of(spec), units.size()).first->second};
+              .is_telemetry = spec.access == Access::kTelemetry,
+              .box = boxes.try_emplace(box_of(spec), boxes.size()).first->second};
     for (auto [old, end] = old_sources.equal_range(box_of(spec)); old != end && !slot.feed; ++old) {
       if (plan_.sources[old->second] != spec) continue;
       slot.feed = std::move(slots_[plan_.probes.size() + old->second].feed);
@@ -62,7 +57,7 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
       slot.feed = std::make_unique<Feed>(spec, [this, spec] { return opener_.open(spec); });
     slots.push_back(std::move(slot));
   }
-  health_.units_discovered = units.size();
+  health_.units_discovered = boxes.size();
   return slots;
 }
 
@@ -112,7 +107,10 @@ void Collector::set_yielded(bool yielded) {
 
 void Collector::catch_up() {
   const Duration now = host_.now();
-  for (auto& slot : slots_) slot.feed->read(now);
+  // The others are left alone: over one long interval, a time without a counter is estimated.
+  for (auto& slot : slots_) {
+    if (slot.feed->read_every()) slot.feed->read(now);
+  }
 }
 
 void Collector::refresh() {
@@ -138,34 +136,31 @@ void Collector::read(bool on_timer) {
   }
 }
 
-void Collector::update_series(bool on_timer) {
-  const Round round{tallies_, on_timer,
-                    to_seconds(std::min(plan_.interval, kShortestGaugeWindow)) / 2, scratch_};
+void Collector::update_series(bool takes_sample) {
+  const Round round{tallies_, takes_sample,
+                    to_seconds(std::min(plan_.interval / 2, kShortestWindow)), scratch_};
   for (auto& series : series_) series.update(round);
 }
 
 void Collector::assess() {
   const Error* failure = nullptr;
   std::optional<Error> shortfall;
-  unit_failed_.assign(health_.units_discovered, false);
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    Feed& feed = *slots_[i].feed;
+  box_failed_.assign(health_.units_discovered, false);
+  for (const Slot& slot : slots_) {
+    Feed& feed = *slot.feed;
     const int failures = feed.take_failures();
     health_.errors += failures;
     if (!feed.error()) {
       if (!shortfall) shortfall = feed.shortfall();
-      const std::size_t probes = plan_.probes.size();
-      if (i >= probes && is_silent(plan_.sources[i - probes], feed.tally())) {
-        unit_failed_[slots_[i].unit] = true;
-      }
+      if (slot.box && slot.is_silent()) box_failed_[*slot.box] = true;
       continue;
     }
     const int code = feed.error()->code;
     machine_changed_ |= failures > 0 && (code == ESTALE || code == ENODEV);
-    if (i < plan_.probes.size()) {
+    if (!slot.box) {
       if (!shortfall) shortfall = feed.error();
     } else {
-      unit_failed_[slots_[i].unit] = true;
+      box_failed_[*slot.box] = true;
       if (failure == nullptr) failure = &*feed.error();
     }
   }
@@ -174,20 +169,17 @@ void Collector::assess() {
     return !omission.optional && !omission.expected;
   });
   if (!shortfall && unforeseen != plan_.omissions.end()) shortfall = unforeseen->error;
-  health_.units_active = std::count(unit_failed_.begin(), unit_failed_.end(), false);
-  const bool has_nothing = shortfall && health_.units_active == 0 && !unit_failed_.empty();
+  health_.units_active = std::count(box_failed_.begin(), box_failed_.end(), false);
+  const bool has_nothing = shortfall && health_.units_active == 0 && !box_failed_.empty();
   health_.up = !plan_.problem && failure == nullptr && !has_nothing;
   health_.status = plan_.problem.value_or(
       failure != nullptr ? *failure : shortfall.value_or(Error{Reason::kOk}));
 }
 
 bool Collector::awaits_a_sample() const {
-  for (std::size_t i = 0; i < plan_.sources.size(); ++i) {
-    const Feed& feed = *slots_[plan_.probes.size() + i].feed;
-    if (!feed.error() && !feed.shortfall() && is_silent(plan_.sources[i], feed.tally()))
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(slots_, [](const Slot& slot) {
+    return !slot.feed->error() && !slot.feed->shortfall() && slot.is_silent();
+  });
 }
 
 void Collector::add_coverage() {

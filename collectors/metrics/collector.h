@@ -24,7 +24,7 @@ class Collector {
 
   /// Reads every source now. A histogram takes a sample only `on_timer`.
   void read(bool on_timer = false);
-  /// Reads the sources before they can wrap. The series take it in at the next read().
+  /// Reads the sources that can wrap. The series take it in at the next read().
   void catch_up();
   /// Reads, unless the latest reading is young enough to serve again.
   void refresh();
@@ -48,12 +48,15 @@ class Collector {
   struct Slot {
     std::unique_ptr<Feed> feed;
     bool programmable = false;
-    std::size_t unit = 0;  // Among the plan's boxes; unused for a probe.
+    bool is_telemetry = false;
+    std::optional<std::size_t> box;  // Among the plan's boxes; nothing for a probe.
+
+    bool is_silent() const;
   };
 
   std::vector<Slot> take_or_make_slots(const CollectorPlan& plan);
   void open_sources();
-  void update_series(bool on_timer);
+  void update_series(bool takes_sample);
   void assess();
   void add_coverage();
 
@@ -65,7 +68,7 @@ class Collector {
   Ledger ledger_;
   std::vector<Series> series_;
   std::vector<double> scratch_;
-  std::vector<bool> unit_failed_;
+  std::vector<bool> box_failed_;
   Health health_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::optional<Duration> read_at_;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collectors/base/text.h"
-
 namespace pmu {
 
 Crew::Crew(Host& host, SourceOpener& opener, Plan plan) {
@@ -29,24 +27,14 @@ void Crew::read() {
 std::map<std::string, double> Crew::totals() {
   std::map<std::string, double> found;
   for (Collector& collector : collectors_) {
-    const auto snapshot = collector.snapshot();
-    const double* value = snapshot->values.data();
-    for (const Family& family : *snapshot->layout) {
-      for (const Labels& labels : family.series) {
-        if (family.type == MetricType::kCounter && !std::isnan(*value)) {
-          found[family.name + braced(labels)] = *value;
-        }
-        value += family.values_per_series();
-      }
-    }
+    collector.snapshot()->for_each_series(
+        [&](const Family& family, const Labels& labels, double value) {
+          if (family.type == MetricType::kCounter && !std::isnan(value)) {
+            found[family.name + braced(labels)] = value;
+          }
+        });
   }
   return found;
-}
-
-std::string braced(const Labels& labels) {
-  std::vector<std::string> pairs;
-  for (const auto& [name, value] : labels) pairs.push_back(name + "=" + value);
-  return labels.empty() ? "" : "{" + join(pairs, ",") + "}";
 }
 
 }  // namespace pmu

@@ -25,7 +25,4 @@ class Crew {
   std::list<Collector> collectors_;
 };
 
-/// "{socket=0,link=1}", or nothing if there are no labels.
-std::string braced(const Labels& labels);
-
 }  // namespace pmu

@@ -86,7 +86,7 @@ void Series::update(const Round& round) {
   if (family_->type == MetricType::kCounter) {
     if (seconds == 0 && !plan_->program->linear()) return;
   } else if (seconds && (*seconds == 0 || *seconds < round.shortest_window ||
-                         (family_->type == MetricType::kHistogram && !round.on_timer))) {
+                         (family_->type == MetricType::kHistogram && !round.takes_sample))) {
     // A histogram appears with its first sample.
     withheld_ = family_->type == MetricType::kHistogram && account_[family_->buckets.size()] == 0;
     return;

@@ -11,7 +11,7 @@ namespace pmu {
 /// One reading of a collector's sources.
 struct Round {
   std::span<const Tally* const> tallies;  ///< By Operand::source.
-  bool on_timer = false;
+  bool takes_sample = false;              ///< Of the histograms.
   double shortest_window = 0;  ///< In seconds; a gauge or a sample waits for at least this much.
   std::vector<double>& scratch;
 };

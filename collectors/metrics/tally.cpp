@@ -48,6 +48,8 @@ std::optional<double> Tally::current(std::size_t counter) const {
   return totals_[counter];
 }
 
+bool Tally::measured_any() const { return std::ranges::count(measured_, true) > 0; }
+
 Result<void> Tally::judge(const Reading& reading, Window window) const {
   if (window.running <= Duration::zero() && window.enabled > Duration::zero()) {
     return Error{Reason::kBusy, fmt::format("another user holds the counters of {}", name_),

@@ -30,6 +30,7 @@ class Tally {
 
   /// A counter's total or level, if the latest interval measured it.
   std::optional<double> current(std::size_t counter) const;
+  bool measured_any() const;
   double total(std::size_t counter) const { return totals_[counter]; }
   /// The time that the totals cover.
   double seconds() const { return seconds_; }

@@ -7,4 +7,7 @@ namespace pmu {
 
 using Labels = std::map<std::string, std::string>;
 
+/// "{socket=0,link=1}", or nothing if there are no labels.
+std::string braced(const Labels& labels);
+
 }  // namespace pmu

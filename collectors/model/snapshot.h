@@ -31,6 +31,18 @@ struct Snapshot {
   std::shared_ptr<const Layout> layout;
   /// In the layout's order, family by family. A series whose first value is NaN is absent.
   std::vector<double> values;
+
+  /// Calls `visit` with the family, the labels and the first value of each series.
+  template <typename Visit>
+  void for_each_series(const Visit& visit) const {
+    const double* value = values.data();
+    for (const Family& family : *layout) {
+      for (const Labels& labels : family.series) {
+        visit(family, labels, *value);
+        value += family.values_per_series();
+      }
+    }
+  }
 };
 
 }  // namespace pmu

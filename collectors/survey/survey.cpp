@@ -4,13 +4,11 @@
 
 #include <algorithm>
 
-#include "collectors/base/text.h"
 #include "collectors/formats/builtin_files.h"
 #include "collectors/host/accelerators.h"
 #include "collectors/host/devices.h"
 #include "collectors/host/perf_pmus.h"
 #include "collectors/host/sensors.h"
-#include "collectors/host/sysfs.h"
 #include "collectors/host/topology.h"
 #include "collectors/plan/planner.h"
 #include "collectors/plan/units.h"
@@ -66,18 +64,6 @@ std::vector<std::string> families_in(const Plan& plan, const Machine& machine) {
     }
   }
   return families;
-}
-
-std::string list_devices(Host& host) {
-  std::string text;
-  for (const char* file : {"/sys/devices/system/cpu/online", "/sys/devices/system/cpu/isolated"}) {
-    text += sysfs::text(host, file).value_or("") + "\n";
-  }
-  for (const char* folder : {kPerfPmuFolder, kPowercapFolder, kHwmonFolder}) {
-    text += join(sysfs::names(host, folder), " ") + "\n";
-  }
-  // This lists the PCI devices, which direct access also depends on.
-  return text + accelerator_fingerprint(host);
 }
 
 }  // namespace
@@ -199,19 +185,9 @@ Result<Prospect> Surveyor::follow(const Settings& settings, bool hardware_change
   return Prospect{*std::move(found), std::move(planned)};
 }
 
-std::string Surveyor::fingerprint(const Settings& settings) {
-  if (awaits_a_verdict_) ++looks_awaited_;
-  return hardware_fingerprint(settings) + std::to_string(workloads_.changes() + looks_awaited_);
-}
-
-std::string Surveyor::hardware_fingerprint(const Settings& settings) {
-  // The kernel counts each device that comes, goes or changes, CPUs too, which spares a look at
-  // all.
-  const auto uevents = sysfs::text(host_, "/sys/kernel/uevent_seqnum");
-  if (!uevents || std::exchange(uevents_, uevents) != uevents) devices_ = list_devices(host_);
-  std::string text = devices_;
-  if (wants_direct_access(settings)) text += join(sysfs::names(host_, "/sys/class/msr"), " ");
-  return text + sysfs::text(host_, "/proc/sys/kernel/perf_event_paranoid").value_or("") + "\n";
+Fingerprint Surveyor::fingerprint(const Settings& settings) {
+  if (awaits_a_verdict_) ++retests_;
+  return {hardware_.look(wants_direct_access(settings)), workloads_.changes(), retests_};
 }
 
 }  // namespace pmu

@@ -11,6 +11,7 @@
 #include "collectors/model/plan.h"
 #include "collectors/model/platform.h"
 #include "collectors/model/settings.h"
+#include "collectors/survey/hardware_watch.h"
 #include "collectors/survey/workload_watch.h"
 
 namespace pmu {
@@ -25,6 +26,15 @@ struct Survey {
 struct Prospect {
   Survey survey;
   Plan plan;
+};
+
+/// Changes when a new plan would differ from the last.
+struct Fingerprint {
+  std::string hardware;
+  std::uint64_t workloads = 0;
+  std::uint64_t retests = 0;  ///< Rises at each look while a self-test waits for its counters.
+
+  bool operator==(const Fingerprint&) const = default;
 };
 
 /// Gives the PMUs that direct access reaches, from the named file in config/registers/.
@@ -54,10 +64,8 @@ class Surveyor {
   /// since, and then what they said at that time stands.
   Result<Prospect> follow(const Settings& settings, bool hardware_changed);
 
-  /// Text that changes when a survey would find something else. It is cheap to get.
-  std::string fingerprint(const Settings& settings);
-  /// The start of that text, which stays the same when only workloads come and go.
-  std::string hardware_fingerprint(const Settings& settings);
+  /// It is cheap to get.
+  Fingerprint fingerprint(const Settings& settings);
 
  private:
   Result<Survey> survey_of(Machine machine, Platform platform, const Settings& settings);
@@ -65,12 +73,11 @@ class Surveyor {
 
   Host& host_;
   DirectPmus direct_pmus_;
+  HardwareWatch hardware_{host_};
   WorkloadWatch workloads_{host_};
-  std::optional<std::string> uevents_;  // The kernel's count when `devices_` was taken.
-  std::string devices_;
   std::map<std::string, std::optional<Error>> verdicts_;  // By family, once tested.
   bool awaits_a_verdict_ = false;
-  std::uint64_t looks_awaited_ = 0;
+  std::uint64_t retests_ = 0;
   // Kept only if the user's files had a part in them.
   std::optional<Platform> platform_;
   std::optional<std::vector<CollectorDefinition>> definitions_;

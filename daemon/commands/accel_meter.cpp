@@ -122,7 +122,7 @@ Result<void> AccelMeter::define(const AccelOptions& options) {
   }
   if (columns_.empty()) return no_columns(options, *file);
   definition_.bindings.events.merge(contents.events);
-  for (const auto& warning : contents.warnings) warn(warning);
+  for (const auto& warning : contents.warnings) warnings_.add(warning);
   return {};
 }
 
@@ -160,28 +160,20 @@ Result<AccelMeter> AccelMeter::open(Host& host, SourceOpener& sources, Surveyor&
   return meter;
 }
 
-void AccelMeter::warn(const std::string& warning) {
-  if (said_.insert(warning).second) warnings_.push_back(warning);
-}
-
 std::vector<AccelTable> AccelMeter::read() {
   collector().read();
   const Health& health = collector().health();
-  if (health.status.reason != Reason::kOk) warn(describe(health.status));
+  if (health.status.reason != Reason::kOk) warnings_.add(describe(health.status));
   for (const Omission& omission : collector().plan().omissions) {
-    if (!omission.optional) warn(describe(omission.error));
+    if (!omission.optional) warnings_.add(describe(omission.error));
   }
-  if (health.running_seconds < 0.95 * health.enabled_seconds) {
-    warn("events take turns on the counters, so their rates are estimates");
-  }
+  warnings_.add_doubts(health);
 
   std::map<std::pair<std::string, std::string>, double> values;  // By metric and device.
-  const auto snapshot = collector().snapshot();
-  auto value = snapshot->values.begin();
-  for (const Family& family : *snapshot->layout) {
-    for (const Labels& labels : family.series)
-      values[{family.name, labels.at("device")}] = *value++;
-  }
+  collector().snapshot()->for_each_series(
+      [&](const Family& family, const Labels& labels, double value) {
+        values[{family.name, labels.at("device")}] = value;
+      });
   std::vector<AccelTable> tables;
   for (const Columns& columns : columns_) {
     if (columns.devices.empty()) continue;

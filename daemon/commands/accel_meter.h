@@ -1,12 +1,12 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
 #include "collectors/metrics/crew.h"
 #include "collectors/survey/survey.h"
 #include "daemon/commands/accel_table.h"
+#include "daemon/commands/warnings.h"
 
 namespace pmu {
 
@@ -22,8 +22,7 @@ class AccelMeter {
   /// A table for each kind that has devices, over the time since the last call. Devices that have
   /// come or gone are followed from the next interval on.
   std::vector<AccelTable> read();
-  /// Each is given once.
-  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  Warnings& warnings() { return warnings_; }
 
  private:
   /// The columns of one kind, which are the definition's metrics from `first` on.
@@ -40,16 +39,14 @@ class AccelMeter {
   Result<void> define(const AccelOptions& options);
   Result<Plan> plan();
   Collector& collector() { return crew_->collectors().front(); }
-  void warn(const std::string& warning);
 
   Surveyor* surveyor_;
   Settings settings_;
   CollectorDefinition definition_;
   std::vector<Columns> columns_;
-  std::string fingerprint_;
+  Fingerprint fingerprint_;
   std::optional<Crew> crew_;
-  std::set<std::string> said_;
-  std::vector<std::string> warnings_;
+  Warnings warnings_;
 };
 
 }  // namespace pmu

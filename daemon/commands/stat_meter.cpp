@@ -121,16 +121,12 @@ Result<void> StatMeter::check_started() {
         (!cause || cause->reason == Reason::kNotPresent || cause->reason == Reason::kDisabled)) {
       cause = health.status;
     }
-    for (const auto& warning : collector.plan().warnings) warn(warning);
+    for (const auto& warning : collector.plan().warnings) warnings_.add(warning);
     if (!own_choice_) continue;
-    for (const auto& omission : collector.plan().omissions) warn(describe(omission.error));
+    for (const auto& omission : collector.plan().omissions) warnings_.add(describe(omission.error));
   }
   if (counts || !cause) return {};
   return in_context("nothing can be counted", *cause);
-}
-
-void StatMeter::warn(const std::string& warning) {
-  if (said_.insert(warning).second) warnings_.push_back(warning);
 }
 
 void StatMeter::catch_up() {
@@ -142,17 +138,13 @@ std::vector<StatRow> StatMeter::read() {
   std::vector<StatRow> rows;
   for (Collector& collector : crew_.collectors()) {
     const Health& health = collector.health();
-    if (!health.up && (own_choice_ || !collector.plan().problem)) warn(describe(health.status));
-    if (health.running_seconds < 0.95 * health.enabled_seconds) {
-      warn("events take turns on the counters, so their counts are estimates");
-    }
-    const auto snapshot = collector.snapshot();
-    auto value = snapshot->values.begin();
-    for (const Family& family : *snapshot->layout) {
-      for (const Labels& labels : family.series) {
-        rows.push_back({family.name, family.help, labels, *value++});
-      }
-    }
+    if (!health.up && (own_choice_ || !collector.plan().problem))
+      warnings_.add(describe(health.status));
+    warnings_.add_doubts(health);
+    collector.snapshot()->for_each_series(
+        [&](const Family& family, const Labels& labels, double value) {
+          rows.push_back({family.name, family.help, labels, value});
+        });
   }
   return rows;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "collectors/survey/survey.h"
 #include "daemon/commands/options.h"
 #include "daemon/commands/stat_format.h"
+#include "daemon/commands/warnings.h"
 
 namespace pmu {
 
@@ -23,18 +23,15 @@ class StatMeter {
   std::vector<StatRow> read();
   /// Reads the counters before they can wrap, and leaves the interval open.
   void catch_up();
-  /// What has gone wrong or is worth knowing, each thing once.
-  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  Warnings& warnings() { return warnings_; }
 
  private:
   StatMeter(Crew crew, bool own_choice) : crew_(std::move(crew)), own_choice_(own_choice) {}
-  void warn(const std::string& warning);
   Result<void> check_started();
 
   Crew crew_;
   bool own_choice_;  // The user named what to count, so all that is missing deserves a word.
-  std::set<std::string> said_;
-  std::vector<std::string> warnings_;
+  Warnings warnings_;
 };
 
 }  // namespace pmu

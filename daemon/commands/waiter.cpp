@@ -4,11 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "collectors/base/text.h"
 
 namespace pmu {
 
 constexpr int kSignalStatusBase = 128;
+constexpr Duration kCatchUpInterval = std::chrono::milliseconds{400};
 
 Waiter::Waiter() {
   ::sigemptyset(&signals_);
@@ -45,6 +48,16 @@ Result<void> Waiter::start(std::vector<std::string> command) {
   return system_error(code, "run " + printable(command[0]));
 }
 
+std::optional<int> Waiter::wait_until(Duration due, Host& host,
+                                      const std::function<void()>& catch_up) {
+  for (Duration now = host.now(); now < due; now = host.now()) {
+    const bool is_far = due - now > 2 * kCatchUpInterval;
+    if (const auto status = wait(is_far ? kCatchUpInterval : due - now)) return status;
+    if (is_far) catch_up();
+  }
+  return wait({});
+}
+
 std::optional<int> Waiter::wait(Duration longest) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(longest);
   const timespec limit{seconds.count(), (longest - seconds).count()};
@@ -58,6 +71,10 @@ std::optional<int> Waiter::wait(Duration longest) {
   if (::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
   child_ = 0;
   return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
+}
+
+Duration next_deadline(Duration last, Duration interval, Duration now) {
+  return std::max(last + interval, now + interval / 2);
 }
 
 }  // namespace pmu

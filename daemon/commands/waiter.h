@@ -3,12 +3,14 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "collectors/base/result.h"
 #include "collectors/base/time.h"
+#include "collectors/host/host.h"
 
 namespace pmu {
 
@@ -26,11 +28,17 @@ class Waiter {
 
   /// The exit status, if it is time to stop.
   std::optional<int> wait(Duration longest);
+  /// The same, and meanwhile it calls `catch_up` so often that no counter wraps and no sample of
+  /// QAT's is missed.
+  std::optional<int> wait_until(Duration due, Host& host, const std::function<void()>& catch_up);
 
  private:
   sigset_t signals_{};
   sigset_t former_{};
   pid_t child_ = 0;
 };
+
+/// Deadlines are absolute. One that is missed by much is dropped, so no interval is a sliver.
+Duration next_deadline(Duration last, Duration interval, Duration now);
 
 }  // namespace pmu

@@ -19,7 +19,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
 
   Result<Prospect> plan(Settings settings) {
     // Taken first, so that a change during the survey is seen at the next look.
-    std::string fingerprint = surveyor_->fingerprint(settings);
+    Fingerprint fingerprint = surveyor_->fingerprint(settings);
     auto prospect = surveyor_->prospect(settings);
     if (!prospect) return prospect;
     settings_ = std::move(settings);
@@ -56,11 +56,10 @@ class Replanner::State : public std::enable_shared_from_this<State> {
   void look() {
     look_posted_ = false;
     look_later();
-    std::string fingerprint = surveyor_->fingerprint(settings_);
+    Fingerprint fingerprint = surveyor_->fingerprint(settings_);
     if (fingerprint == fingerprint_) return;
-    const bool only_workloads =
-        fingerprint_.starts_with(surveyor_->hardware_fingerprint(settings_));
-    auto prospect = surveyor_->follow(settings_, !only_workloads);
+    const bool hardware_changed = fingerprint.hardware != fingerprint_.hardware;
+    auto prospect = surveyor_->follow(settings_, hardware_changed);
     if (!prospect) {
       const std::string failure = describe(prospect.error());
       if (std::exchange(logged_failure_, failure) == failure) return;
@@ -69,10 +68,11 @@ class Replanner::State : public std::enable_shared_from_this<State> {
     }
     fingerprint_ = std::move(fingerprint);
     logged_failure_.clear();
-    if (only_workloads) {
-      spdlog::debug("workloads have come or gone, so there is a new plan");
-    } else {
+    if (hardware_changed) {
       spdlog::info("the machine has changed, so there is a new plan");
+    } else {
+      spdlog::debug(
+          "workloads have changed or a self-test was tried again, so there is a new plan");
     }
     const std::scoped_lock lock{mutex_};
     if (listener_) listener_->planned(*std::move(prospect));
@@ -81,7 +81,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
   std::shared_ptr<Surveyor> surveyor_;
   Worker::Queue& queue_;
   Settings settings_;
-  std::string fingerprint_;
+  Fingerprint fingerprint_;
   std::string logged_failure_;
   std::atomic<bool> look_posted_ = false;
   std::mutex mutex_;

@@ -14,6 +14,14 @@ TEST(Sharing, P1DefaultsLeaveTheWatchdogAloneAndACounterFree) {
   EXPECT_THAT(rig.host.paths_written(), IsEmpty());
 }
 
+TEST(Sharing, ThePlanFollowsTheWatchdog) {
+  Rig rig{"cascadelake-sp", only("core")};
+  const int beside_it = rig.collector("core").plan().units.at(0).counters;
+  rig.host.set_file("/proc/sys/kernel/nmi_watchdog", "0");
+  rig.tick();
+  EXPECT_EQ(rig.collector("core").plan().units.at(0).counters, beside_it - 1);
+}
+
 TEST(Sharing, P2SeriesAreWithheldWhileAnotherToolHoldsEveryCounter) {
   Rig rig{"icelake-sp", only("core")};
   rig.host.set_rate(kInstructions, 1000);
@@ -154,6 +162,16 @@ TEST(Isolation, P6ASocketThatTheKernelReadsThroughAnIsolatedCpuIsLeftOutAndNamed
   rig.settings.count_isolated_cpus = true;
   rig.reload();
   EXPECT_EQ(rig.sample(kReadBytes, ddr(1)), 0);
+}
+
+TEST(Isolation, OneDieOfASocketDoesNotPassForTheSocket) {
+  FakeMachine machine = server("cascadelake-sp");
+  for (auto& cpu : machine.cpus) cpu.die = std::exchange(cpu.core, 0);
+  Rig rig{machine, only("memory", {.numbers = {{"peak_bytes_per_second", 100e9}}}),
+          [](FakeHost& host) { host.set_file(kIsolated, "6-7"); }};
+  rig.tick(2s);
+  EXPECT_THAT(rig.samples("pmu_memory_utilization_ratio", of_socket(0)), SizeIs(1));
+  EXPECT_THAT(rig.samples("pmu_memory_utilization_ratio", of_socket(1)), IsEmpty());
 }
 
 TEST(Isolation, AnIsolatedCacheComplexCostsItsSocketNoMemoryTraffic) {

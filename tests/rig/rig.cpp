@@ -7,8 +7,6 @@
 #include <ostream>
 #include <stdexcept>
 
-#include "collectors/metrics/crew.h"
-
 namespace pmu::test {
 
 void PrintTo(const Sample& sample, std::ostream* out) {

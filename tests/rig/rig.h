@@ -65,7 +65,7 @@ class Rig {
   Sources sources_{host, nullptr};
   Surveyor surveyor_{host};
   Prospect prospect_;
-  std::string fingerprint_;
+  Fingerprint fingerprint_;
   std::map<std::string, Collector> collectors_;
 };
 

@@ -203,7 +203,7 @@ TEST(Cgroups, OneThatGoesBeforeItIsOpenedIsNoFault) {
   make(host, {"/brief", "/lasting"});
   Surveyor surveyor{host};
   const Settings settings = matching({"/*"});
-  const std::string before = surveyor.fingerprint(settings);
+  const Fingerprint before = surveyor.fingerprint(settings);
   const auto prospect = surveyor.prospect(settings);
   EXPECT_EQ(surveyor.fingerprint(settings), before);
 
@@ -213,7 +213,7 @@ TEST(Cgroups, OneThatGoesBeforeItIsOpenedIsNoFault) {
   EXPECT_THAT(crew.totals(), AllOf(SizeIs(3), Each(Key(HasSubstr("/lasting")))));
   for (const Collector& collector : crew.collectors()) EXPECT_EQ(collector.health().errors, 0);
   EXPECT_NE(surveyor.fingerprint(settings), before);
-  EXPECT_THAT(before, testing::StartsWith(surveyor.hardware_fingerprint(settings)));
+  EXPECT_EQ(surveyor.fingerprint(settings).hardware, before.hardware);
 }
 
 TEST(Cgroups, TakeOnlyTheDescriptorsThatTheOthersLeave) {
