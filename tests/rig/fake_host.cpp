@@ -44,12 +44,12 @@ class FakeHost::Group final : public PerfGroup {
 class FakeHost::File final : public NumberFile {
  public:
   File(FakeHost& host, std::string path) : host_(host), path_(std::move(path)) {
-    ++host_.descriptors_;
+    if (is_a_source()) ++host_.descriptors_;
   }
 
   ~File() override {
     const std::lock_guard lock{host_.mutex_};
-    --host_.descriptors_;
+    if (is_a_source()) --host_.descriptors_;
   }
 
   Result<std::int64_t> read() override {
@@ -61,6 +61,11 @@ class FakeHost::File final : public NumberFile {
   }
 
  private:
+  /// The kernel's settings are watched through descriptors that a plan leaves in reserve.
+  bool is_a_source() const {
+    return !path_.starts_with("/proc/sys/") && !path_.starts_with("/sys/kernel/");
+  }
+
   FakeHost& host_;
   std::string path_;
 };
