@@ -14,6 +14,7 @@ INSTRUCTIONS = "pmu_cgroup_instructions_total"
 METRICS = {"instructions": INSTRUCTIONS, "cycles": "pmu_cgroup_cycles_total",
            "llc_misses": "pmu_cgroup_llc_misses_total"}
 FLAGS = ("--collector.disable-defaults", "--collector.cgroup")
+EVENT = "anon_inode:[perf_event]"
 BUSY_CPU = 3
 SPIN = "timeout 600 sh -c 'while :; do :; done'"
 NOT_BUSY = "taskset -c 0,1"
@@ -36,7 +37,7 @@ def assert_true_rates(guest, span, cgroup, tolerance=TOLERANCE):
 
 
 def events_open(guest, pid):
-    return guest.run(f"ls -l /proc/{pid}/fd").count("perf_event")
+    return guest.run(f"ls -l /proc/{pid}/fd").count(EVENT)
 
 
 def page_with(guest, holds):
@@ -60,7 +61,7 @@ def test_cgroups_match_the_truth_through_the_opener_and_survive_change(tmp_path)
             assert span.last.value(INSTRUCTIONS, cgroup="/apps/idle") == 0
             assert span.last.value(INSTRUCTIONS, cgroup='/apps/a"\\\ufffdFF') == 0
 
-            assert guest.run(f"{EXPORTER} yield -- ls -l /proc/{pid}/fd").count("perf_event") == 0
+            assert guest.run(f"{EXPORTER} yield -- ls -l /proc/{pid}/fd").count(EVENT) == 0
             guest.end(loop)
 
             # The same name is a new cgroup, and its CPU has been away.
