@@ -52,7 +52,8 @@ bool Tally::measured_any() const { return std::ranges::count(measured_, true) > 
 
 Result<void> Tally::judge(const Reading& reading, Window window) const {
   if (window.running <= Duration::zero() && window.enabled > Duration::zero()) {
-    return Error{Reason::kBusy, fmt::format("another user holds the counters of {}", name_),
+    return Error{Reason::kBusy,
+                 fmt::format("another tool or collector holds the counters of {}", name_),
                  "they are taken up again as soon as they are free"};
   }
   for (std::size_t i = 0; i < totals_.size(); ++i) {

@@ -33,14 +33,21 @@ Result<std::string> installed_group(const std::string& name, const std::string& 
   if (const char* home = ::secure_getenv("HOME")) {
     roots.insert(roots.begin(), fmt::format("{}/.likwid/groups", home));
   }
+  std::vector<std::string> groups;
   for (auto& root : roots) {
     root += "/" + folder;
     std::string path = fmt::format("{}/{}.txt", root, name);
     if (is_present(path)) return path;
+    std::error_code missing;
+    for (const auto& file : std::filesystem::directory_iterator{root, missing}) {
+      if (file.path().extension() == ".txt") groups.push_back(file.path().stem());
+    }
   }
+  std::ranges::sort(groups);
+  const std::string hint = suggestion(std::filesystem::path{name}.stem().string(), groups);
   return Error{Reason::kNotPresent,
-               printable(fmt::format("'{:.200}' is no file, and no group in {}", name,
-                                     join(roots, " or ")))};
+               printable(fmt::format("'{:.200}' is no file, and no group in {}{}", name,
+                                     join(roots, " or "), hint))};
 }
 
 Result<LikwidGroup> load_group(std::string path, const std::string& folder) {

@@ -104,25 +104,31 @@ void add_omissions(std::string& text, const CollectorPlan& plan) {
   }
 }
 
+bool takes_turns(const Health& health) {
+  return health.up && health.running_seconds < 0.99 * health.enabled_seconds;
+}
+
 std::size_t add_collector(std::string& text, Collector& collector) {
   const CollectorPlan& plan = collector.plan();
   const Health& health = collector.health();
   const Reason reason = health.status.reason;
+  std::string families;
+  const std::size_t series = add_families(families, *collector.snapshot(), health.up);
   const std::string state =
       !plan.enabled ? "off"
       : reason == Reason::kOk
           ? "ok"
-          : fmt::format("{} ({})", health.up ? "partly measured" : "not measured",
+          : fmt::format("{} ({})", health.up || series > 0 ? "partly measured" : "not measured",
                         to_string(reason));
   text += fmt::format("\n{}: {}\n", printable(plan.name), state);
 
   const bool is_an_omission =
       !plan.problem && std::ranges::count(plan.omissions, health.status, &Omission::error) > 0;
   if (reason != Reason::kOk && !is_an_omission) add_cause(text, health.status);
-  const std::size_t series = add_families(text, *collector.snapshot(), health.up);
+  text += families;
   if (series > 0) add_cost(text, plan);
   if (!plan.problem) add_omissions(text, plan);
-  if (health.up && health.running_seconds < 0.99 * health.enabled_seconds) {
+  if (takes_turns(health)) {
     add_row(text, "  coverage",
             fmt::format("{:.0f}%: its events take turns with others, so its counts are estimates",
                         100 * health.running_seconds / health.enabled_seconds));
@@ -139,6 +145,7 @@ void add_full_units(std::string& text, Crew& crew) {
   };
   std::map<std::string, Demand> demands;
   for (const Collector& collector : crew.collectors()) {
+    if (collector.health().units_active == 0) continue;
     for (const UnitUse& use : collector.plan().units) {
       if (use.counters == 0 || use.available == 0) continue;
       Demand& demand = demands[use.family];
@@ -157,6 +164,17 @@ void add_full_units(std::string& text, Crew& crew) {
                                                        : "another tool would take turns with us",
                     join(demand.switches, " or ")));
   }
+}
+
+/// Fixed counters and filters are competed for too, which no count of general counters shows.
+void add_competitors(std::string& text, Crew& crew) {
+  std::vector<std::string> names;
+  for (const Collector& collector : crew.collectors()) {
+    if (takes_turns(collector.health())) names.push_back(collector.plan().name);
+  }
+  if (names.empty()) return;
+  add_row(text, "Taking turns",
+          join(names, ", ") + ": turn some off, unless a running daemon or another tool is why");
 }
 
 }  // namespace
@@ -180,6 +198,7 @@ std::string check_report(Host& host, SourceOpener& sources, Prospect prospect) {
           fmt::format("{} series from up to {}", series,
                       counted(descriptors, "descriptor", "descriptors")));
   add_full_units(text, crew);
+  add_competitors(text, crew);
   for (const auto& warning : warnings) add_row(text, "Note", warning);
   return text;
 }

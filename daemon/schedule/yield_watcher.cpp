@@ -35,7 +35,7 @@ bool YieldWatcher::is_held() {
     auto opened = YieldLock::open_or_create(path_);
     if (!opened) {
       if (std::exchange(failure_logged_, true)) return false;
-      spdlog::info("there is no yield lock: {}; --yield.file can name another",
+      spdlog::info("there is no yield lock: cannot {}; --yield.file can name another",
                    opened.error().message);
       return false;
     }

@@ -166,6 +166,21 @@ TEST(Check, NamesTheSwitchForWhatWouldTakeTurns) {
               AllOf(HasSubstr("its counts are estimates"), HasSubstr("--no-collector.topdown")));
 }
 
+TEST(Check, NamesTheCollectorsThatTakeTurns) {
+  EXPECT_THAT(report_of(server("zen5"), {.collectors = {{"topdown", {.enabled = true}}}}),
+              testing::ContainsRegex("Taking turns +core, topdown: "));
+  EXPECT_THAT(report_of(server("zen5")), Not(HasSubstr("Taking turns")));
+}
+
+TEST(Check, WithoutPrivilegeFillsNoUnitAndTellsWhatIsStillMeasured) {
+  FakeHost host{server("icelake-sp")};
+  host.set_privileges({});
+  Sources sources{host, nullptr};
+  EXPECT_THAT(check_report(host, sources, *Surveyor{host}.prospect({})),
+              AllOf(Not(HasSubstr("Full unit")), HasSubstr("core: not measured"),
+                    HasSubstr("power: partly measured")));
+}
+
 TEST(Check, OffersNoDriverOfAnotherArchitecture) {
   EXPECT_THAT(report_of(server("neoverse")), Not(HasSubstr("modprobe")));
 }

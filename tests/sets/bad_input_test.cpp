@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "collectors/base/text.h"
@@ -99,6 +100,14 @@ TEST_F(BadInput, AFaultInAGroupIsGivenWithFileLineAndCause) {
   for (const auto& [text, cause] : cases) EXPECT_THAT(refusal(with_group(text)), HasSubstr(cause));
   EXPECT_THAT(refusal(with({.likwid_group = "NO_SUCH_GROUP"})),
               HasSubstr("config.yaml:2: set mine: 'NO_SUCH_GROUP' is no file, and no group in "));
+}
+
+TEST_F(BadInput, AMistypedGroupGetsTheInstalledOnesName) {
+  folder.write(".likwid/groups/ICX/MY_GROUP.txt", "");
+  ::setenv("HOME", folder.path().c_str(), 1);
+  for (const char* typed : {"my_group", "MY_GROUP.txt", "MY_GRUOP"}) {
+    EXPECT_THAT(refusal(with({.likwid_group = typed})), HasSubstr("did you mean 'MY_GROUP'?"));
+  }
 }
 
 TEST_F(BadInput, AFaultInACatalogIsGivenWithFileLineAndCause) {
