@@ -1,15 +1,16 @@
 """The defaults beside pcm-sensor-server, on an emulated Ice Lake server."""
 
+import itertools
 import re
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from signal import SIGKILL
+from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
 from typing import NamedTuple
 
-from benchmarks.meter import Row, cpu_clock, status_sum
+from benchmarks.meter import TOOLS, Row, cpu_clock, status_sum
 from harness import wait_for
 from lab.guest import DEBUG, ENERGY_REFRESH, PORT, Guest, boot
 
@@ -79,27 +80,47 @@ def interrupts_a_scrape(guest: Guest) -> int:
     return min(found)
 
 
-def groups_a_scrape(guest: Guest, pid: int) -> int:
-    """The groups of counters, and the sensors, that a scrape reads."""
+def descriptors_read(guest: Guest, pid: int, meanwhile: Callable[[], object]) -> list[str]:
+    """Those of the groups of counters, and of the sensors."""
     tracer = guest.spawn(f"strace -qf -y -e trace=read,pread64 -o /run/trace -p {pid}")
-    guest.scrape(within=60)
-    guest.scrape(within=60)
+    meanwhile()
     guest.end(tracer)
-    pattern = r"read(?:64)?\((\d+)<(?:anon_inode:.perf_event|/sys/\S*(?:_input|_uw|_uj)>)"
-    return len(set(re.findall(pattern, guest.run("cat /run/trace"))))
+    pattern = r"read(?:64)?\((\d+)<(?:anon_inode:.perf_event|/sys/devices/)"
+    return sorted(set(re.findall(pattern, guest.run("cat /run/trace"))), key=int)
+
+
+def bare_milliseconds(guest: Guest, pid: int, sampled: list[str], scraped: list[str]) -> float:
+    """The least CPU time of a window, for a program that only makes the daemon's reads."""
+    guest.signal(pid, SIGSTOP)
+    reader = guest.spawn(f"{TOOLS}/borrowed_reads {pid} {SCRAPE_EVERY} {','.join(sampled)} "
+                         f"{','.join(scraped)}")
+    clock = []
+    # Windows begin halfway between two scrapes, so that each has its three.
+    for seconds in [1.5 * SCRAPE_EVERY] + [SCRAPES * SCRAPE_EVERY] * WINDOWS:
+        time.sleep(seconds)
+        clock.append(1000 * guest.read_clock(cpu_clock(reader)))
+    assert guest.end(reader) == -SIGTERM, "a borrowed descriptor could not be read"
+    guest.signal(pid, SIGCONT)
+    times = [after - before for before, after in itertools.pairwise(clock)]
+    print(f"Bare reads: {list(map(round, times))} ms", file=sys.stderr)
+    return min(times)
 
 
 def beside_pcm(folder: Path) -> Iterator[Row]:
     with boot("icx", folder, "--cores=4") as guest:
         with guest.daemon() as pid:
             ours = steady_cost(guest, pid, PORT, WINDOWS)
-            wake_ups = wake_ups_a_minute(guest, pid)
-            interrupts, groups = interrupts_a_scrape(guest), groups_a_scrape(guest, pid)
+            wake_ups, interrupts = wake_ups_a_minute(guest, pid), interrupts_a_scrape(guest)
+            scraped = descriptors_read(guest, pid,
+                                       lambda: [guest.scrape(within=60) for _ in range(2)])
+            sampled = descriptors_read(guest, pid, lambda: time.sleep(4))
+            bare = bare_milliseconds(guest, pid, sampled, scraped)
     theirs = pcm_cost(folder, windows=WINDOWS)
     for measure, unit, own, other, target in zip(
             ["CPU time in 45 s", "Peak memory", "Register accesses in 45 s"], ["ms", "MiB", ""],
             ours, theirs, [1 / 20, 1 / 10, 1 / 10]):
         yield Row(f"{measure} (emulated)", unit, own, "pcm-sensor-server", other, target)
+    yield Row("CPU time in 45 s (emulated)", "ms", ours.cpu_milliseconds, "the bare reads", bare)
     yield Row("Wake-ups a minute, unscraped (emulated)", "", wake_ups)
     yield Row("Interrupts to other CPUs, a scrape (emulated)", "", interrupts,
-              "the groups and sensors read", groups, 1)
+              "the groups and sensors read", len(scraped), 1)
