@@ -1,24 +1,31 @@
 #include "daemon/schedule/worker.h"
 
-#include <condition_variable>
+#include <semaphore.h>
+
+#include <cerrno>
+#include <ctime>
 #include <deque>
 #include <mutex>
 #include <utility>
 
 namespace pmu {
 
-/// Not an io_context, whose timer takes three system calls for each alarm where this takes one.
+/// An alarm takes one system call here, two with a condition variable, and three in an io_context.
 class Worker::Loop final : public Worker::Queue {
  public:
+  Loop() { ::sem_init(&posted_, 0, 0); }
+
   void post(Job job) override {
     std::unique_lock lock{mutex_};
     jobs_.push_back(std::move(job));
     lock.unlock();
-    posted_.notify_one();
+    ::sem_post(&posted_);
   }
 
   void set_alarm(Duration delay, Job job) override {
-    alarm_at_ = Clock::now() + delay;
+    const Duration at = std::chrono::steady_clock::now().time_since_epoch() + delay;
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(at);
+    alarm_at_ = {seconds.count(), (at - seconds).count()};
     alarm_ = std::move(job);
   }
 
@@ -27,25 +34,21 @@ class Worker::Loop final : public Worker::Queue {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Job next() {
-    std::unique_lock lock{mutex_};
-    const auto has_a_job = [this] { return !jobs_.empty(); };
-    if (!alarm_) {
-      posted_.wait(lock, has_a_job);
-    } else if (!posted_.wait_until(lock, alarm_at_, has_a_job)) {
-      return std::exchange(alarm_, nullptr);
+    while ((alarm_ ? ::sem_clockwait(&posted_, CLOCK_MONOTONIC, &alarm_at_)
+                   : ::sem_wait(&posted_)) != 0) {
+      if (errno == ETIMEDOUT) return std::exchange(alarm_, nullptr);
     }
+    const std::scoped_lock lock{mutex_};
     Job job = std::move(jobs_.front());
     jobs_.pop_front();
     return job;
   }
 
   std::mutex mutex_;
-  std::condition_variable posted_;
+  sem_t posted_{};        // Counts the jobs.
   std::deque<Job> jobs_;  // An empty one ends the loop.
-  Clock::time_point alarm_at_;
+  timespec alarm_at_{};
   Job alarm_;
 };
 
