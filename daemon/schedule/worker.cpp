@@ -14,6 +14,9 @@ namespace pmu {
 class Worker::Loop final : public Worker::Queue {
  public:
   Loop() { ::sem_init(&posted_, 0, 0); }
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() override { ::sem_destroy(&posted_); }
 
   void post(Job job) override {
     std::unique_lock lock{mutex_};

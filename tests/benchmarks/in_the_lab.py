@@ -102,7 +102,7 @@ def bare_milliseconds(guest: Guest, pid: int, sampled: list[str], scraped: list[
     assert guest.end(reader) == -SIGTERM, "a borrowed descriptor could not be read"
     guest.signal(pid, SIGCONT)
     times = [after - before for before, after in itertools.pairwise(clock)]
-    print(f"Bare reads: {list(map(round, times))} ms", file=sys.stderr)
+    print(f"Bare reads: {[round(each) for each in times]} ms", file=sys.stderr)
     return min(times)
 
 
