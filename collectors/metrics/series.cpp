@@ -74,7 +74,7 @@ void Series::update(const Round& round) {
   withheld_ = true;
   for (const auto& input : plan_->inputs) {
     for (const auto& operand : input.operands) {
-      if (round.tallies[operand.source]->current(operand.counter)) continue;
+      if (round.tallies[operand.source]->measured(operand.counter)) continue;
       // The last value of a gauge must not come back after the gap.
       if (family_->type == MetricType::kGauge) account_[0] = kNan;
       return;

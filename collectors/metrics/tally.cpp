@@ -43,11 +43,6 @@ void Tally::miss() {
   window_ = {};
 }
 
-std::optional<double> Tally::current(std::size_t counter) const {
-  if (!measured_[counter]) return std::nullopt;
-  return totals_[counter];
-}
-
 bool Tally::measured_any() const { return std::ranges::count(measured_, true) > 0; }
 
 Result<void> Tally::judge(const Reading& reading, Window window) const {

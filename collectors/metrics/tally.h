@@ -28,9 +28,10 @@ class Tally {
   /// The latest interval was not read.
   void miss();
 
-  /// A counter's total or level, if the latest interval measured it.
-  std::optional<double> current(std::size_t counter) const;
+  /// Whether the latest interval measured the counter.
+  bool measured(std::size_t counter) const { return measured_[counter]; }
   bool measured_any() const;
+  /// Or its level.
   double total(std::size_t counter) const { return totals_[counter]; }
   /// The time that the totals cover.
   double seconds() const { return seconds_; }

@@ -97,7 +97,7 @@ TEST(DirectSharing, ATotalBridgesAShortTheftAndSkipsALongOne) {
         bench.pass(1s);
         feed.read(bench.host.now());
       }
-      return feed.tally().current(0);
+      return feed.tally().measured(0) ? std::optional{feed.tally().total(0)} : std::nullopt;
     };
     EXPECT_EQ(total_after(5), 5 * 17'000);
     bench.registers.set(control(0), kTheirs);
