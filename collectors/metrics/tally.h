@@ -31,7 +31,7 @@ class Tally {
   /// Whether the latest interval measured the counter.
   bool measured(std::size_t counter) const { return measured_[counter]; }
   bool measured_any() const;
-  /// Or its level.
+  /// For a counter that is a level, its latest value.
   double total(std::size_t counter) const { return totals_[counter]; }
   /// The time that the totals cover.
   double seconds() const { return seconds_; }
