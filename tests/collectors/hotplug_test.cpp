@@ -29,7 +29,7 @@ TEST(Hotplug, TheOtherCpusOfANodeLoseNothingWhenOneGoes) {
   EXPECT_EQ(rig.sample(kInstructionsTotal, of_socket(0)), 4000 + 3000);
 }
 
-TEST(Hotplug, N7ACpuThatLeavesAndReturnsBetweenTwoReadsIsReopened) {
+TEST(Hotplug, ACpuThatLeavesAndReturnsBetweenTwoReadsIsReopened) {
   Rig rig{"icelake-sp"};
   const std::size_t descriptors = rig.host.descriptors();
   rig.host.set_rate(kInstructions, 100);
@@ -56,7 +56,7 @@ TEST(Hotplug, ADeadGroupIsNoticedAtAnyInterval) {
   EXPECT_EQ(rig.sum("pmu_cpu_tsc_cycles_total"), 8);
 }
 
-TEST(Hotplug, N7UncoreTotalsNeitherDropNorDoubleWhenTheCpuOfTheCpumaskLeaves) {
+TEST(Hotplug, UncoreTotalsNeitherDropNorDoubleWhenTheCpuOfTheCpumaskLeaves) {
   for (const bool returns_at_once : {true, false}) {
     Rig rig{"icelake-sp"};
     const auto move_traffic = [&] {

@@ -137,7 +137,7 @@ TEST(Io, ADeviceIsNamedBehindItsPort) {
                                                                  {"driver", "nvme"}}));
 }
 
-TEST(Io, N12WithNoRootBusABoxHasItsNumberAndNoDevice) {
+TEST(Io, WithNoRootBusABoxHasItsNumberAndNoDevice) {
   FakeMachine machine = server("sapphirerapids");
   machine.add_pci_device("0000:01", 1, "0000:31:00.0", "nvme");
   Rig rig{machine, only("io")};

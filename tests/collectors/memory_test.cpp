@@ -17,7 +17,7 @@ auto populate(int channels, double clock_hertz) {
   };
 }
 
-TEST(Memory, N1SparselyNumberedChannelsAddUp) {
+TEST(Memory, SparselyNumberedChannelsAddUp) {
   Rig rig{"icelake-sp", only("memory", {.granularity = "channel"})};
   for (const int box : {0, 1, 3, 4, 6, 7, 9, 10}) {
     rig.host.count(kIceLakeReads.box(box).on_socket(1), kLinesInAGigabyte);
@@ -32,7 +32,7 @@ TEST(Memory, N1SparselyNumberedChannelsAddUp) {
       1e9);
 }
 
-TEST(Memory, N1GraniteRapidsAddsBothSubChannels) {
+TEST(Memory, GraniteRapidsAddsBothSubChannels) {
   Rig rig{"graniterapids", only("memory")};
   rig.host.count({"uncore_imc", 0xcf05}, kLinesInAGigabyte);
   rig.host.count({"uncore_imc", 0xcf06}, 2 * kLinesInAGigabyte);
@@ -43,7 +43,7 @@ TEST(Memory, N1GraniteRapidsAddsBothSubChannels) {
   EXPECT_EQ(rig.sample(kWrittenBytes, ddr(0)), 56e9);
 }
 
-TEST(Memory, N2OnlyOneOfTheFreeRunningAndProgrammableCountersFeedsTheTotal) {
+TEST(Memory, OnlyOneOfTheFreeRunningAndProgrammableCountersFeedsTheTotal) {
   for (const char* granularity : {"socket", "controller", "channel"}) {
     Rig rig{"icelake-sp", only("memory", {.granularity = granularity})};
     rig.host.count(kIceLakeFreeReads.box(0), 1'000'000);
@@ -64,7 +64,7 @@ TEST(Memory, FreeRunningCountersThatCountCyclesAreNotTakenForBytes) {
   EXPECT_THAT(rig.host.open_groups({"uncore_imc_free_running"}), IsEmpty());
 }
 
-TEST(Memory, N3AnImpossibleDifferenceIsDroppedAndCounted) {
+TEST(Memory, AnImpossibleDifferenceIsDroppedAndCounted) {
   const std::uint64_t backwards = -std::uint64_t{1000};
   for (const std::uint64_t jump : {std::uint64_t{1} << 47, backwards}) {
     Rig rig{"sapphirerapids", only("memory")};
@@ -132,7 +132,7 @@ TEST(Memory, TechnologiesThatTheMachineLacksAreAbsent) {
   EXPECT_THAT(rig.labels(kReadBytes), Each(Contains(testing::Pair("technology", "ddr"))));
 }
 
-TEST(Peak, N8ComesFromTheFirmwaresSpeedAndTheChannelsThatAreInUse) {
+TEST(Peak, ComesFromTheFirmwaresSpeedAndTheChannelsThatAreInUse) {
   for (const auto& [channels, peak] : {std::pair{8, 307.2e9}, {6, 230.4e9}}) {
     FakeMachine machine = server("sapphirerapids");
     // Two modules share each channel.
@@ -142,7 +142,7 @@ TEST(Peak, N8ComesFromTheFirmwaresSpeedAndTheChannelsThatAreInUse) {
   }
 }
 
-TEST(Peak, N3ComesFromTheClockOfChannelsThatAreNotEmpty) {
+TEST(Peak, ComesFromTheClockOfChannelsThatAreNotEmpty) {
   for (const auto& [channels, peak] : {std::pair{8, 307.2e9}, {6, 230.4e9}}) {
     Rig rig{"sapphirerapids", only("memory"), populate(channels, 2.39e9)};
     EXPECT_EQ(rig.sample(kPeak, of_socket(0, {{"origin", "clock"}})), peak);
@@ -159,7 +159,7 @@ TEST(Peak, AFirmwareThatGivesTheClockForTheSpeedIsNotBelieved) {
   }
 }
 
-TEST(Peak, N8IsAbsentWithAReasonWhenTheSpeedIsUnknown) {
+TEST(Peak, IsAbsentWithAReasonWhenTheSpeedIsUnknown) {
   FakeMachine machine = server("sapphirerapids");
   machine.add_dimm(0);
   Rig rig{machine, only("memory"), populate(8, 1.234e9)};
@@ -171,7 +171,7 @@ TEST(Peak, N8IsAbsentWithAReasonWhenTheSpeedIsUnknown) {
   EXPECT_THAT(rig.health("memory").status.message, HasSubstr("no known speed"));
 }
 
-TEST(Peak, N8AConfiguredFigureComesFirst) {
+TEST(Peak, AConfiguredFigureComesFirst) {
   FakeMachine machine = server("sapphirerapids");
   machine.add_dimm(4800);
   Rig rig{machine, only("memory", {.numbers = {{"peak_bytes_per_second", 250e9}}}),

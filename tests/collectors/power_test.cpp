@@ -9,7 +9,7 @@ std::string zone(const std::string& id, const std::string& file = "energy_uj") {
   return "/sys/class/powercap/intel-rapl:" + id + "/" + file;
 }
 
-TEST(Energy, N5AnHourWithNoScrapeSurvivesSixWraps) {
+TEST(Energy, AnHourWithNoScrapeSurvivesSixWraps) {
   Rig rig{"graniterapids", only("power")};
   rig.host.set_file_rate(zone("0"), 500e6, kRange);
   rig.tick(1h);
@@ -40,7 +40,7 @@ TEST(Energy, ACounterThatIsResetIsNotTakenForOneThatWrapped) {
   EXPECT_EQ(rig.health("power").errors, 1);
 }
 
-TEST(Energy, N5PerfsDriverIsReadBeforeItsSignedDifferenceOverflows) {
+TEST(Energy, PerfsDriverIsReadBeforeItsSignedDifferenceOverflows) {
   Rig rig{"icelake-sp", only("power", {.interval = 1h})};
   const double seconds = to_seconds(*rig.collector("power").next_due() - rig.host.now());
   EXPECT_LT(500 * seconds, 131e3);
@@ -58,7 +58,7 @@ TEST(Energy, PerfsOwnSixtyFourBitsMayWrap) {
   EXPECT_EQ(rig.sample(kJoules, domain("package", 0)), 6.0 * (1 << 30));
 }
 
-TEST(Energy, N6ThreeInterfacesGiveOneSeriesForEachDomain) {
+TEST(Energy, ThreeInterfacesGiveOneSeriesForEachDomain) {
   FakeMachine machine = server("sapphirerapids");
   const std::string mmio = "/sys/class/powercap/intel-rapl-mmio:0/";
   machine.files.set(mmio + "name", "package-0");
@@ -84,7 +84,7 @@ TEST(Energy, ThePlatformIsCountedOnceAndInNoNode) {
   EXPECT_THAT(rig.labels(kJoules, {{"domain", "platform"}}), ElementsAre(domain("platform", 0)));
 }
 
-TEST(Energy, N11AZonesNameGivesItsDomainAndSocket) {
+TEST(Energy, AZonesNameGivesItsDomainAndSocket) {
   Rig rig{"graniterapids", only("power")};
   ASSERT_EQ(*rig.host.read_file(zone("1", "name")), "psys\n");
   ASSERT_EQ(*rig.host.read_file(zone("2", "name")), "package-1\n");
@@ -99,7 +99,7 @@ TEST(Energy, N11AZonesNameGivesItsDomainAndSocket) {
   EXPECT_THAT(rig.sample(kJoules, {{"domain", "platform"}}), is_about(9));
 }
 
-TEST(Energy, N11FilesThatOnlyRootMayReadAreOneSteadyReason) {
+TEST(Energy, FilesThatOnlyRootMayReadAreOneSteadyReason) {
   Rig rig{"graniterapids", only("power"), [](FakeHost& host) {
             for (const char* id : {"0", "0:0", "1", "2", "2:0"}) host.deny_file(zone(id), EACCES);
           }};

@@ -5,7 +5,7 @@ namespace {
 
 constexpr const char* kIsolated = "/sys/devices/system/cpu/isolated";
 
-TEST(Sharing, P1DefaultsLeaveTheWatchdogAloneAndACounterFree) {
+TEST(Sharing, DefaultsLeaveTheWatchdogAloneAndACounterFree) {
   Rig rig{"cascadelake-sp"};
   rig.tick(10s);
   // Of four counters, cycles and the two cache events take three.
@@ -22,7 +22,7 @@ TEST(Sharing, ThePlanFollowsTheWatchdog) {
   EXPECT_EQ(rig.collector("core").plan().units.at(0).counters, beside_it - 1);
 }
 
-TEST(Sharing, P2SeriesAreWithheldWhileAnotherToolHoldsEveryCounter) {
+TEST(Sharing, SeriesAreWithheldWhileAnotherToolHoldsEveryCounter) {
   Rig rig{"icelake-sp", only("core")};
   rig.host.set_rate(kInstructions, 1000);
   rig.tick(10s);
@@ -55,7 +55,7 @@ TEST(Sharing, StarvedSeriesHaveAReasonHoweverCloseTheScrapes) {
   }
 }
 
-TEST(Sharing, P4AReadThatNeverRanAddsNothing) {
+TEST(Sharing, AReadThatNeverRanAddsNothing) {
   Rig rig{"icelake-sp", only("core", {.granularity = "cpu"})};
   rig.host.set_share(kInstructions.on_cpu(0), 0);
   rig.tick(1s);
@@ -67,7 +67,7 @@ TEST(Sharing, P4AReadThatNeverRanAddsNothing) {
   EXPECT_EQ(rig.sample(kInstructionsTotal, of_cpu(0)), 500);
 }
 
-TEST(Sharing, P5EachIntervalIsScaledByItself) {
+TEST(Sharing, EachIntervalIsScaledByItself) {
   Rig rig{"icelake-sp", only("core", {.granularity = "cpu"})};
   rig.host.set_share({"cpu"}, 0.5);
   rig.host.count(kInstructions, 1000);
@@ -108,7 +108,7 @@ TEST(Sharing, WhatDoesNotFitIsOneSwitchAwayAndStillRight) {
   EXPECT_LT(rig.health("cache").running_seconds, rig.health("cache").enabled_seconds);
 }
 
-TEST(Sharing, P3YieldingFreesProgrammableCountersAndTotalsResume) {
+TEST(Sharing, YieldingFreesProgrammableCountersAndTotalsResume) {
   Rig rig{"icelake-sp"};
   rig.host.set_rate(kInstructions, 1000);
   rig.host.set_rate(kIceLakeFreeReads, 1000);
@@ -125,7 +125,7 @@ TEST(Sharing, P3YieldingFreesProgrammableCountersAndTotalsResume) {
   EXPECT_EQ(rig.sum(kInstructionsTotal), 16'000);
 }
 
-TEST(Isolation, P6NothingIsOpenedOnIsolatedOrTicklessCpus) {
+TEST(Isolation, NothingIsOpenedOnIsolatedOrTicklessCpus) {
   Rig rig{"icelake-sp", {}, [](FakeHost& host) {
             host.set_file(kIsolated, "2-3");
             host.set_file("/sys/devices/system/cpu/nohz_full", "7");
@@ -148,7 +148,7 @@ TEST(Isolation, P6NothingIsOpenedOnIsolatedOrTicklessCpus) {
   EXPECT_THAT(rig.plan().warnings, IsEmpty());
 }
 
-TEST(Isolation, P6ASocketThatTheKernelReadsThroughAnIsolatedCpuIsLeftOutAndNamed) {
+TEST(Isolation, ASocketThatTheKernelReadsThroughAnIsolatedCpuIsLeftOutAndNamed) {
   Rig rig{"icelake-sp", {}, [](FakeHost& host) { host.set_file(kIsolated, "4-5"); }};
   rig.tick();
   EXPECT_THAT(rig.host.open_groups({.cpu = 4}), IsEmpty());

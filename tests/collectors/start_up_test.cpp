@@ -18,7 +18,7 @@ TEST(StartUp, EveryDefaultCollectorIsUpWithNoConfiguration) {
   }
 }
 
-TEST(StartUp, S1TooFewDescriptorsDropWholeCollectorsByPriority) {
+TEST(StartUp, TooFewDescriptorsDropWholeCollectorsByPriority) {
   // core takes 5 x 512 and software 4 x 512, beside memory's and power's few hundred.
   Rig rig{server("icelake-sp", {.cores = 128}), {}, [](FakeHost& host) {
             host.set_descriptor_limit(4096);
@@ -38,7 +38,7 @@ TEST(StartUp, S1TooFewDescriptorsDropWholeCollectorsByPriority) {
   EXPECT_LE(rig.host.descriptors(), 4096 - 256);
 }
 
-TEST(StartUp, S2AllCpusAreCountedFromInsideACpuset) {
+TEST(StartUp, AllCpusAreCountedFromInsideACpuset) {
   FakeMachine machine = server("icelake-sp");
   machine.files.set("/proc/self/status", "Cpus_allowed_list:\t3");
   machine.files.set("/sys/fs/cgroup/cpuset.cpus.effective", "3");
@@ -48,7 +48,7 @@ TEST(StartUp, S2AllCpusAreCountedFromInsideACpuset) {
   EXPECT_EQ(rig.sum(kInstructionsTotal), 800);
 }
 
-TEST(StartUp, S3DefaultsOpenNothingThatLockdownForbids) {
+TEST(StartUp, DefaultsOpenNothingThatLockdownForbids) {
   for (const char* platform : {"haswell-ep", "icelake-sp", "sapphirerapids", "zen4"}) {
     FakeMachine machine = server(platform);
     machine.files.set("/sys/kernel/security/lockdown", "none [integrity] confidentiality");
@@ -62,7 +62,7 @@ TEST(StartUp, S3DefaultsOpenNothingThatLockdownForbids) {
   }
 }
 
-TEST(StartUp, S4ParanoidThreeOrFourIsBlamedWhenPerfmonIsNotEnough) {
+TEST(StartUp, ParanoidThreeOrFourIsBlamedWhenPerfmonIsNotEnough) {
   for (const std::string level : {"3", "4"}) {
     Rig rig{"icelake-sp", {}, [&](FakeHost& host) { host.set_file(kParanoid, level); }};
     for (const char* name : {"core", "software", "memory", "interconnect"}) {
@@ -94,7 +94,7 @@ TEST(StartUp, CountingStartsUnaidedOnceItIsAllowed) {
   EXPECT_EQ(rig.reason("core"), "ok");
 }
 
-TEST(StartUp, S5MemoryControllersThatFailToOpenGiveNoSampleAndAreRetriedRarely) {
+TEST(StartUp, MemoryControllersThatFailToOpenGiveNoSampleAndAreRetriedRarely) {
   Rig rig{"sapphirerapids", only("memory"),
           [](FakeHost& host) { host.deny({"uncore_imc"}, EINVAL); }};
   const Error first = rig.health("memory").status;
@@ -121,7 +121,7 @@ TEST(StartUp, ABoxThatFailsToOpenWithholdsOnlyItsOwnSocket) {
   EXPECT_EQ(rig.health("memory").units_active, 15);
 }
 
-TEST(StartUp, S6AVirtualMachineWithNoPmuStillHasSoftwareCounts) {
+TEST(StartUp, AVirtualMachineWithNoPmuStillHasSoftwareCounts) {
   Rig rig{"vm"};
   rig.host.count(kContextSwitches, 10);
   rig.tick();
@@ -158,7 +158,7 @@ TEST(StartUp, AGuestIsSentToItsHostOnlyForWhatTheHostHas) {
   }
 }
 
-TEST(StartUp, S6AnEventThatTheCpuLacksLeavesTheRestOfItsGroupCounting) {
+TEST(StartUp, AnEventThatTheCpuLacksLeavesTheRestOfItsGroupCounting) {
   Rig rig{"icelake-sp", only("core"), [](FakeHost& host) { host.deny({"cpu", 0x412e}, ENOENT); }};
   rig.host.count(kInstructions, 7);
   rig.host.count(kCycles, 9);
@@ -183,7 +183,7 @@ TEST(StartUp, DevicesAreListedAgainOnlyWhenTheKernelHasCountedAUevent) {
   EXPECT_TRUE(rig.health("memory").up);
 }
 
-TEST(StartUp, S7MetricsAppearWhenTheUncoreDriverLoadsLater) {
+TEST(StartUp, MetricsAppearWhenTheUncoreDriverLoadsLater) {
   FakeMachine machine = server("sapphirerapids");
   const auto channels = machine.remove("uncore_imc");
   Rig rig{machine};
@@ -206,7 +206,7 @@ FakeMachine guest_with_a_pmu() {
   return machine;
 }
 
-TEST(StartUp, S8AHypervisorsPmuThatUndercountsIsWithheld) {
+TEST(StartUp, AHypervisorsPmuThatUndercountsIsWithheld) {
   Rig rig{guest_with_a_pmu(), {}, [](FakeHost& host) { host.set_known_loop_share(0.01); }};
   rig.tick();
   EXPECT_EQ(rig.sum(kInstructionsTotal), std::nullopt);
@@ -216,7 +216,7 @@ TEST(StartUp, S8AHypervisorsPmuThatUndercountsIsWithheld) {
   EXPECT_TRUE(rig.health("software").up);
 }
 
-TEST(StartUp, S8AHypervisorsSoundPmuIsUsed) {
+TEST(StartUp, AHypervisorsSoundPmuIsUsed) {
   Rig rig{guest_with_a_pmu()};
   rig.host.count(kInstructions, 2);
   rig.tick();
@@ -224,13 +224,13 @@ TEST(StartUp, S8AHypervisorsSoundPmuIsUsed) {
   EXPECT_EQ(rig.host.calls().known_loops, 1);
 }
 
-TEST(StartUp, S8TheKnownLoopIsNotRunOnBareMetal) {
+TEST(StartUp, TheKnownLoopIsNotRunOnBareMetal) {
   Rig rig{"icelake-sp", {}, [](FakeHost& host) { host.set_known_loop_share(0.01); }};
   EXPECT_TRUE(rig.health("core").up);
   EXPECT_EQ(rig.host.calls().known_loops, 0);
 }
 
-TEST(StartUp, U5ADefaultPageOf384CpusHasUnderAThousandSeries) {
+TEST(StartUp, ADefaultPageOf384CpusHasUnderAThousandSeries) {
   FakeMachine machine = server("graniterapids", {.cores = 96, .nodes = 3});
   // As many links and stacks as the largest real socket has.
   const auto grow = [&](const std::string& family, int from, int to) {

@@ -106,7 +106,7 @@ TEST(Topology, ASensorIsNotGivenToTheWrongSocketWhenAnEarlierOneIsOffline) {
   EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(2)), std::nullopt);
 }
 
-TEST(Clusters, N4ASocketsTrafficIsNotCreditedToItsFirstNode) {
+TEST(Clusters, ASocketsTrafficIsNotCreditedToItsFirstNode) {
   Rig rig{server("sapphirerapids", kClustered)};
   rig.host.count(kSapphireReads, kLinesInAGigabyte);
   rig.tick();
@@ -119,7 +119,7 @@ TEST(Clusters, N4ASocketsTrafficIsNotCreditedToItsFirstNode) {
   EXPECT_THAT(rig.plan().warnings, ElementsAre(HasSubstr("memory_controller_nodes")));
 }
 
-TEST(Clusters, N4NorWhenTheOtherNodesCpusAreOffline) {
+TEST(Clusters, ANodeWhoseCpusAreOfflineKeepsItsSocketsTrafficUnlabelled) {
   Rig rig{server("sapphirerapids", kClustered), only("memory")};
   rig.host.set_online(2, false);
   rig.host.set_online(3, false);
@@ -169,7 +169,7 @@ TEST(Clusters, AMapOfChannelsInPlaceOfControllersIsRefused) {
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("last controller is 3")));
 }
 
-TEST(Clusters, N4NodesWithNoCpuAreNotTakenForClusters) {
+TEST(Clusters, NodesWithNoCpuAreNotTakenForClusters) {
   FakeMachine machine = server("sapphirerapids");
   machine.memory_only_nodes = {2, 3};
   machine.add(uncore_pmu("uncore_hbm"), {0, 1});

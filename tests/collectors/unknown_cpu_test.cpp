@@ -43,7 +43,7 @@ TEST(UnknownCpu, TakesItsCodesFromTheAliases) {
   EXPECT_EQ(rig.sum(kInstructionsTotal), 80);
 }
 
-TEST(UnknownCpu, N2GetsMemoryTrafficThroughTheScaleOfAnAlias) {
+TEST(UnknownCpu, GetsMemoryTrafficThroughTheScaleOfAnAlias) {
   Rig rig{from_the_future("sapphirerapids")};
   rig.host.count(kSapphireReads.box(0), 1'000'000);
   rig.host.count(kPackageEnergy, kCountsInAJoule);
@@ -153,7 +153,7 @@ class DecimalComma : public testing::Test {
   ScratchFolder folder_;
 };
 
-TEST_F(DecimalComma, N13ChangesNoScaleAndNoFactor) {
+TEST_F(DecimalComma, ChangesNoScaleAndNoFactor) {
   ASSERT_EQ(std::strtod("1,5", nullptr), 1.5);
   Rig unknown{from_the_future("sapphirerapids"), only("memory")};
   unknown.host.count(kSapphireReads.box(0), 1'000'000);
@@ -167,7 +167,7 @@ TEST_F(DecimalComma, N13ChangesNoScaleAndNoFactor) {
   EXPECT_EQ(known.sample(kPeak, of_socket(0)), 8 * 8 * 2933e6);
 }
 
-TEST(HostText, N13NamesThatAreNotUtf8ChangeNothingElse) {
+TEST(HostText, NamesThatAreNotUtf8ChangeNothingElse) {
   FakeMachine machine = server("icelake-sp");
   machine.processor.name = "Xeon\xae";
   machine.add_pci_device("0000:01", 2, "0000:31:00.0", "nv\xff");

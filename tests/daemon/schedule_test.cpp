@@ -32,7 +32,7 @@ std::ptrdiff_t threads_now() {
   return std::distance(std::filesystem::directory_iterator{"/proc/self/task"}, {});
 }
 
-TEST(FailingAlone, S5ControllersThatWillNotOpenCostOneLogLineInAThousandScrapes) {
+TEST(FailingAlone, ControllersThatWillNotOpenCostOneLogLineInAThousandScrapes) {
   FakeDaemon daemon{server("sapphirerapids"), just({"memory", "software"}),
                     [](FakeHost& host) { host.deny(kMemoryControllers, EINVAL); }};
   const int opens_at_start = daemon.host().calls().opens;
@@ -54,7 +54,7 @@ TEST(FailingAlone, S5ControllersThatWillNotOpenCostOneLogLineInAThousandScrapes)
   EXPECT_THAT(daemon.logged("collector memory"), Contains(HasSubstr(" up")));
 }
 
-TEST(FailingAlone, N11EnergyThatIsRootsAloneIsLoggedOnce) {
+TEST(FailingAlone, EnergyThatIsRootsAloneIsLoggedOnce) {
   FakeMachine machine = server("icelake-sp");
   machine.remove("power");
   FakeDaemon daemon{machine, just({"power"}), [](FakeHost& host) {
@@ -79,7 +79,7 @@ Page page_without_memory(FakeDaemon& daemon) {
   }
 }
 
-TEST(FailingAlone, U1AStuckSourceCostsOnlyItsOwnSeriesAndNoThreads) {
+TEST(FailingAlone, AStuckSourceCostsOnlyItsOwnSeriesAndNoThreads) {
   FakeDaemon daemon{server("sapphirerapids"), just({"core", "memory"})};
   daemon.host().set_rate(kSapphireReads, 1000);
   const auto before = daemon.tick().sum(kReadBytes);
@@ -102,7 +102,7 @@ TEST(FailingAlone, U1AStuckSourceCostsOnlyItsOwnSeriesAndNoThreads) {
   EXPECT_GT(page.sum(kReadBytes), before);
 }
 
-TEST(FailingAlone, U1AStuckSourceDoesNotHoldUpTheStop) {
+TEST(FailingAlone, AStuckSourceDoesNotHoldUpTheStop) {
   FakeDaemon daemon{server("sapphirerapids"), just({"core", "memory"})};
   daemon.host().block(kMemoryControllers);
   page_without_memory(daemon);
@@ -112,7 +112,7 @@ TEST(FailingAlone, U1AStuckSourceDoesNotHoldUpTheStop) {
   daemon.run_until([&] { return daemon.host().open_groups({"cpu"}).empty(); });
 }
 
-TEST(Scrapes, U5TwoScrapersOfALargeMachineShareOneReading) {
+TEST(Scrapes, TwoScrapersOfALargeMachineShareOneReading) {
   FakeDaemon daemon{server("sapphirerapids", {.cores = 96, .nodes = 2})};
   daemon.host().set_rate(kInstructions, 1000);
   const auto reads_for = [&](std::size_t scrapers, double seconds) {
@@ -139,7 +139,7 @@ TEST(Scrapes, AProcessThatWasSuspendedMakesNoSpike) {
   EXPECT_EQ(page.sum("pmu_collector_errors_total"), 0);
 }
 
-TEST(Reloads, U2ABadOneKeepsTheOldPlanAndAGoodOneKeepsTheTotals) {
+TEST(Reloads, ABadOneKeepsTheOldPlanAndAGoodOneKeepsTheTotals) {
   FakeDaemon daemon{server("icelake-sp"), just({"core"})};
   daemon.host().set_rate(kInstructions, 1000);
   daemon.tick();
@@ -213,7 +213,7 @@ class Yield : public testing::Test {
   YieldWatcher watcher{daemon.io(), path, daemon.scheduler()};
 };
 
-TEST_F(Yield, P3ProgrammableCountersAreReleasedAndTotalsResume) {
+TEST_F(Yield, ProgrammableCountersAreReleasedAndTotalsResume) {
   daemon.host().set_rate(kInstructions, 1000);
   daemon.host().set_rate(kIceLakeFreeReads.box(0), 1000);
   double seconds = 0;

@@ -156,13 +156,13 @@ _1_odd_name{a_b="x\"} 3\n# \\"} 8
 )");
 }
 
-TEST(PageWriter, N13NamesThatAreNotUtf8StayApart) {
+TEST(PageWriter, NamesThatAreNotUtf8StayApart) {
   EXPECT_THAT(page_of({counter("n_total", {"caf\xe9", "caf\xe8", "café"})}, {1, 2, 3}),
               EndsWith("n_total{id=\"caf\uFFFDE9\"} 1\nn_total{id=\"caf\uFFFDE8\"} 2\n"
                        "n_total{id=\"café\"} 3\n"));
 }
 
-TEST(PageWriter, N13ALocaleWithADecimalCommaChangesNothing) {
+TEST(PageWriter, ALocaleWithADecimalCommaChangesNothing) {
   struct German : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }

@@ -127,7 +127,7 @@ TEST(TimeLimits, AClientThatDoesNotReadIsDisconnected) {
   EXPECT_EQ(stalled.receive().status, 0);
 }
 
-TEST(Crowds, U3AScrapeSucceedsBeside1000IdleConnections) {
+TEST(Crowds, AScrapeSucceedsBeside1000IdleConnections) {
   const DescriptorLimit limit{2048};
   if (!limit.is_set) GTEST_SKIP() << "too few descriptors are allowed";
   for (const char* sent : {"", "GET /metrics HT"}) {
@@ -151,7 +151,7 @@ TEST(Crowds, AScrapeInProgressOutlastsIdleNewcomers) {
   EXPECT_EQ(scraper.receive().status, 200);
 }
 
-TEST(Crowds, U3AScrapeSucceedsBeside200ThatNeverRead) {
+TEST(Crowds, AScrapeSucceedsBeside200ThatNeverRead) {
   const TestServer server{{.limits = {.write_time = 1h}, .series = kManySeries}};
   const std::size_t page_size = server.get("/metrics").body.size();
   [[maybe_unused]] const double before = process_value("process_resident_memory_bytes");
@@ -165,7 +165,7 @@ TEST(Crowds, U3AScrapeSucceedsBeside200ThatNeverRead) {
 #endif
 }
 
-TEST(Crowds, U3ClientsThatLeaveMidResponseFreeTheirPages) {
+TEST(Crowds, ClientsThatLeaveMidResponseFreeTheirPages) {
   const HttpLimits limits{.live_pages = 1, .write_time = 1h, .page_time = 1h};
   const TestServer server{{.limits = limits, .series = kManySeries}};
   for (int i = 0; i < 5; ++i) {

@@ -45,7 +45,7 @@ TEST_F(Tls, ServesLargePagesOnAKeptConnection) {
   EXPECT_TRUE(client.sees_close());
 }
 
-TEST_F(Tls, U3PlainHttpIsToldWhatIsWrong) {
+TEST_F(Tls, PlainHttpIsToldWhatIsWrong) {
   const TestServer server{options()};
   for (const char* route : kRoutes) {
     const Reply reply = server.get(route);
@@ -55,7 +55,7 @@ TEST_F(Tls, U3PlainHttpIsToldWhatIsWrong) {
   EXPECT_EQ(server.status_over(as()), 200);
 }
 
-TEST_F(Tls, U3AScrapeSucceedsBesideUnfinishedHandshakes) {
+TEST_F(Tls, AScrapeSucceedsBesideUnfinishedHandshakes) {
   ServerOptions patient = options();
   patient.limits.request_time = std::chrono::hours{1};
   const TestServer server{patient};

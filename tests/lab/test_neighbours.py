@@ -24,7 +24,7 @@ def assert_no_total_fell(first, last):
             assert last.total(name, **labels) >= value, (name, labels)
 
 
-def test_n7_cpus_that_go_and_return_are_counted_again(tmp_path):
+def test_cpus_that_go_and_return_are_counted_again(tmp_path):
     with boot("icx", tmp_path) as guest, guest.daemon():
         # The second is the CPU through which the kernel reads socket 1's uncore.
         assert guest.run("cat /sys/bus/event_source/devices/uncore_cha_0/cpumask") == "0,4\n"
@@ -44,7 +44,7 @@ def test_n7_cpus_that_go_and_return_are_counted_again(tmp_path):
                 assert 0.85 * truth < rate < (1 + TOLERANCE) * truth
 
 
-def test_p2_pinned_events_starve_us_only_while_they_last(tmp_path):
+def test_pinned_events_starve_us_only_while_they_last(tmp_path):
     events = ",".join(f"cpu/event=0xc4,umask={umask}/D" for umask in range(1, 9))
     with boot("icx", tmp_path) as guest, guest.daemon():
         before = guest.scrape()
@@ -63,7 +63,7 @@ def test_p2_pinned_events_starve_us_only_while_they_last(tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["perf", "direct"])
-def test_p3_the_yield_lock_frees_every_programmable_counter(backend, tmp_path):
+def test_the_yield_lock_frees_every_programmable_counter(backend, tmp_path):
     with boot("icx", tmp_path) as guest, guest.daemon(f"--backend={backend}"):
         before = guest.scrape()
         assert guest.running()
@@ -84,7 +84,7 @@ def test_p3_the_yield_lock_frees_every_programmable_counter(backend, tmp_path):
         assert_no_total_fell(before, span.first)
 
 
-def test_p6_isolated_cpus_are_never_counted_read_or_run_on(tmp_path):
+def test_isolated_cpus_are_never_counted_read_or_run_on(tmp_path):
     def calls_to_isolated_cpus():
         counts = guest.run("grep CAL: /proc/interrupts").split()[1:]
         return [counts[cpu] for cpu in (2, 3, 7)]

@@ -173,7 +173,7 @@ TEST_P(EachPlatform, IsChosenForItsProcessorAndOpensAllThatItPlans) {
   EXPECT_TRUE(rig.health("core").up);
 }
 
-TEST_P(EachPlatform, P1DefaultsNeverMultiplexAndLeaveACoreCounterFree) {
+TEST_P(EachPlatform, DefaultsNeverMultiplexAndLeaveACoreCounterFree) {
   for (const int threads : {1, 2}) {
     FakeMachine machine = server(GetParam(), {.threads = threads});
     machine.files.set("/sys/firmware/acpi/tables/NFIT", "");  // Optane takes counters too.

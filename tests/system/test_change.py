@@ -12,7 +12,7 @@ from system.made_up_machine import COUNTS_PER_SECOND, MadeUpMachine
 PMUS = "sys/bus/event_source/devices"
 
 
-def test_s7_a_driver_that_loads_late_is_found_unaided(counting, machine, tmp_path):
+def test_a_driver_that_loads_late_is_found_unaided(counting, machine, tmp_path):
     staged = MadeUpMachine(tmp_path / "staged")
     staged.add_memory_channels(1)
     with Daemon(*machine.flags) as daemon:
@@ -21,7 +21,7 @@ def test_s7_a_driver_that_loads_late_is_found_unaided(counting, machine, tmp_pat
         wait_for(lambda: "pmu_memory_read_bytes_total" in daemon.scrape().names, "the driver")
 
 
-def test_u2_an_event_that_is_added_appears_and_the_others_go_on(counting, machine, config):
+def test_an_event_that_is_added_appears_and_the_others_go_on(counting, machine, config):
     machine.add_memory_channels(1)
     reads, writes = "uncore_imc/cas_count_read/", "uncore_imc/cas_count_write/"
     with Daemon(*machine.flags, config(f"sets: {{mine: {{events: [{reads}]}}}}")) as daemon:
@@ -72,7 +72,7 @@ def test_a_suspended_process_makes_no_spike(counting, machine, config):
 
 
 @pytest.mark.parametrize("file", ["isolated", "nohz_full"])
-def test_p6_no_thread_may_run_on_an_isolated_cpu(machine, file):
+def test_no_thread_may_run_on_an_isolated_cpu(machine, file):
     if len(machine.cpus) < 2:
         pytest.skip("there is only one CPU")
     machine.write(f"sys/devices/system/cpu/{file}", machine.cpus[1])

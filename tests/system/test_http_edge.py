@@ -86,7 +86,7 @@ def test_sighup_takes_a_renewed_certificate(tmp_path):
         assert old != shown() == (tmp_path / "server.crt").read_text()
 
 
-def test_u3_prometheus_scrapes_beside_1000_idle_connections(daemon, tmp_path):
+def test_prometheus_scrapes_beside_1000_idle_connections(daemon, tmp_path):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     if most < 2048:
         pytest.skip("too few descriptors are allowed")

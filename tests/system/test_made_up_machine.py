@@ -72,7 +72,7 @@ def decimal_comma(tmp_path):
     return env
 
 
-def test_n13_a_decimal_comma_changes_no_number(machine, config, decimal_comma, can_count):
+def test_a_decimal_comma_changes_no_number(machine, config, decimal_comma, can_count):
     machine.add_memory_channels(1)
     machine.set_temperature(54_500)
     flag = config("collectors: {memory: {peak_bytes_per_second: 204.8e9, interval: 0.25s}}")
@@ -87,7 +87,7 @@ def test_n13_a_decimal_comma_changes_no_number(machine, config, decimal_comma, c
         assert page.value("pmu_memory_utilization_ratio_bucket", socket=0, le="0.05") == 0
 
 
-def test_n13_prometheus_takes_a_name_that_is_not_utf8(machine, tmp_path):
+def test_prometheus_takes_a_name_that_is_not_utf8(machine, tmp_path):
     machine.name_processor(b'Caf\xe9 "fast" \\ \xc3\xa9')
     with Daemon(*machine.flags) as daemon:
         assert promtool_complaints(daemon.scrape().text) == ""

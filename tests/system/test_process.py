@@ -86,7 +86,7 @@ def test_a_signal_stops_it_cleanly_while_a_client_is_connected(daemon, stop):
         assert daemon.process.wait(60) == 0
 
 
-def test_u2_sighup_applies_a_file_and_a_broken_one_changes_nothing(config, machine, can_count):
+def test_sighup_applies_a_file_and_a_broken_one_changes_nothing(config, machine, can_count):
     machine.set_temperature(40_000)
     with Daemon(*machine.flags, config("collectors: {thermal: {enabled: false}}")) as daemon:
         def reload(text, done):

@@ -69,7 +69,7 @@ def test_without_permission_it_stays_up_and_says_what_to_grant(can_count):
         assert "CAP_PERFMON" in line or "seccomp" in line
 
 
-def test_s2_confined_to_one_cpu_it_counts_all_without_leaving_it(counting, config):
+def test_confined_to_one_cpu_it_counts_all_without_leaving_it(counting, config):
     allowed = os.sched_getaffinity(0)
     if len(allowed) < 2:
         pytest.skip("there is only one CPU")

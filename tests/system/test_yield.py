@@ -25,7 +25,7 @@ def await_reason(daemon, reason):
                     reason)
 
 
-def test_p3_the_command_starts_once_the_counters_are_free(served, lock):
+def test_the_command_starts_once_the_counters_are_free(served, lock):
     before = served.scrape().total("pmu_memory_read_bytes_total")
     fetch = ("import http.client as h, sys; c = h.HTTPConnection(sys.argv[1]); "
              "c.request('GET', '/metrics'); print(c.getresponse().read().decode())")
@@ -38,7 +38,7 @@ def test_p3_the_command_starts_once_the_counters_are_free(served, lock):
         "pmu_memory_read_bytes_total")) > before, "counting to go on")
 
 
-def test_p3_the_lock_outlasts_a_restart_and_ends_with_its_holder(served, machine, lock):
+def test_the_lock_outlasts_a_restart_and_ends_with_its_holder(served, machine, lock):
     with subprocess.Popen([EXPORTER, "yield", f"--yield.file={lock}", "--", "cat"],
                           stdin=subprocess.PIPE) as holder:
         await_reason(served, "yielded")
