@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Where the guest kernel calls the model. The C in this file becomes part of that kernel."""
+
+from emulator.host.edits import Edit, above, append, before, on_entry, redefine, redirect
+
+INCLUDE = "#include <asm/lab_hooks.h>"
+
+MSR_WRAPPERS = """
+static inline u64 lab_read_msr(u32 msr)
+{
+    u64 value;
+
+    return lab_rdmsr(msr, &value) == LAB_PASS ? __rdmsr(msr) : value;
+}
+
+static inline void lab_write_msr(u32 msr, u32 low, u32 high)
+{
+    if (lab_wrmsr(msr, (u64)high << 32 | low) == LAB_PASS)
+        __wrmsr(msr, low, high);
+}
+"""
+
+REGISTERS = {
+    "arch/x86/Kbuild": [append("obj-y += lab/")],
+    "arch/x86/include/asm/msr.h": [
+        above("native_read_msr", INCLUDE + MSR_WRAPPERS),
+        redirect("native_read_msr", "__rdmsr", "lab_read_msr"),
+        redirect("native_write_msr", "__wrmsr", "lab_write_msr"),
+        on_entry("native_read_msr_safe",
+                 "u64 lab; if ((*err = lab_rdmsr(msr, &lab)) != LAB_PASS) return lab;"),
+        on_entry("native_write_msr_safe",
+                 "int lab = lab_wrmsr(msr, (u64)high << 32 | low);"
+                 " if (lab != LAB_PASS) return lab;"),
+        on_entry("native_read_pmc",
+                 "u64 lab; if (lab_rdpmc(counter, &lab) != LAB_PASS) return lab;"),
+    ],
+    "arch/x86/mm/fault.c": [
+        before("handle_page_fault", "kmmio_fault",
+               "if (lab_is_mmio(address) && lab_kernel_fault(regs, address)) return;"),
+    ],
+    "arch/x86/mm/ioremap.c": [
+        on_entry("__ioremap_caller",
+                 "void *lab = lab_ioremap(phys_addr); if (lab) return (void __iomem *)lab;"),
+        on_entry("iounmap", "if (lab_is_mmio((unsigned long)addr)) return;"),
+    ],
+    "arch/x86/pci/common.c": [
+        on_entry("raw_pci_read",
+                 "if (!domain && lab_pci_read(bus, devfn, reg, len, val) != LAB_PASS) return 0;"),
+        on_entry("raw_pci_write",
+                 "if (!domain && lab_pci_write(bus, devfn, reg, len, val) != LAB_PASS) return 0;"),
+    ],
+    "drivers/char/mem.c": [before("mmap_mem", "mmap_mem_ops", "if (lab_mmap(vma)) return 0;")],
+}
+
+CPUID = [redefine("__cpuid", INCLUDE + "\n#define __cpuid lab_cpuid")]
+
+# For each kernel, the edits to each file.
+HOOKS: dict[str, dict[str, list[Edit]]] = {
+    "6.12": REGISTERS | {"arch/x86/include/asm/cpuid.h": CPUID},
+    "6.1": REGISTERS | {"arch/x86/include/asm/processor.h": CPUID},
+}
