@@ -17,7 +17,10 @@ MACHINES = {
     "clx": "Cascadelake-Server,family=6,model=85,stepping=7,level=0x16,ucode-rev=0x5003707",
     "hsx": "Haswell-noTSX,family=6,model=63,stepping=2,level=0xf,ucode-rev=0x49",
     "spr": "Icelake-Server,family=6,model=143,stepping=8,level=0x20,ucode-rev=0x2b000620",
+    "gnr": "Icelake-Server,family=6,model=173,stepping=1,level=0x20,ucode-rev=0x10003d0",
+    "zen3": "EPYC-Milan,family=25,model=1,stepping=1,ucode-rev=0xa0011d5",
     "zen4": "EPYC-Milan,family=25,model=17,stepping=1,xlevel=0x80000022,ucode-rev=0xa101148",
+    "zen5": "EPYC-Milan,family=26,model=2,stepping=1,xlevel=0x80000022,ucode-rev=0xb00215a",
 }
 
 
@@ -66,6 +69,8 @@ def kernel_options(args: Namespace) -> list[str]:
         f"lab.threads={args.threads}", f"lab.nodes_per_socket={2 if args.snc else 1}", *args.append]
     if args.no_uncore_driver:
         options.append("initcall_blacklist=intel_uncore_init,amd_uncore_init")
+    if args.no_umc_fix:
+        options.append("lab.umc_fix=0")
     return options
 
 

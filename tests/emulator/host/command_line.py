@@ -26,6 +26,8 @@ def add_run_options(p: argparse.ArgumentParser) -> None:
                    help="lock the kernel down, as Secure Boot does")
     p.add_argument("--no-uncore-driver", action="store_true",
                    help="leave the uncore without a kernel driver")
+    p.add_argument("--no-umc-fix", action="store_true",
+                   help="let AMD's memory controller counters stick at 2^48, as older drivers do")
     p.add_argument("--near-wrap", action="store_true",
                    help="start the counters just short of wrapping")
     p.add_argument("--wrap-after", type=float, default=3, metavar="SECONDS",

@@ -54,8 +54,22 @@ REGISTERS = {
 
 CPUID = [redefine("__cpuid", INCLUDE + "\n#define __cpuid lab_cpuid")]
 
+# The comment on lab_amd_catch_up() says why the driver needs it.
+AMD_UNCORE = [
+    above("amd_uncore_read", '#include "../../lab/amd.h"'),
+    on_entry("amd_uncore_read", "lab_amd_catch_up(event);"),
+]
+
+# Until commit 2492e5aba2be, a memory controller's counters were read as the others are.
+AMD_UMC = [
+    on_entry("amd_uncore_umc_read",
+             "if (!lab_umc_fix) return amd_uncore_read(event); else lab_amd_catch_up(event);"),
+]
+
 # For each kernel, the edits to each file.
 HOOKS: dict[str, dict[str, list[Edit]]] = {
-    "6.12": REGISTERS | {"arch/x86/include/asm/cpuid.h": CPUID},
-    "6.1": REGISTERS | {"arch/x86/include/asm/processor.h": CPUID},
+    "6.12": REGISTERS | {"arch/x86/include/asm/cpuid.h": CPUID,
+                         "arch/x86/events/amd/uncore.c": AMD_UNCORE + AMD_UMC},
+    "6.1": REGISTERS | {"arch/x86/include/asm/processor.h": CPUID,
+                        "arch/x86/events/amd/uncore.c": AMD_UNCORE},
 }

@@ -37,6 +37,20 @@ u64 lab_pci_function(int socket, int bus, int dev, int fn, u16 vendor, u16 devic
 	return base;
 }
 
+static int write_bar(struct lab_reg *reg, u64 value)
+{
+	reg->value = value & -reg->index;
+	return 0;
+}
+
+void lab_pci_bar(u64 function, u32 phys, u32 size)
+{
+	struct lab_reg *bar = lab_reg(function + PCI_BASE_ADDRESS_0, 4, phys);
+
+	bar->index = size;
+	bar->write = write_bar;
+}
+
 static bool is_modelled(unsigned int bus, unsigned int devfn)
 {
 	return test_bit(bus << 8 | devfn, functions);

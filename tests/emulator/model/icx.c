@@ -33,11 +33,6 @@ static u64 cha_filter_mask(u64 event)
 	return event & PMON_TID_ENABLE ? 0x1ff : 0;
 }
 
-static u64 iio_rate(const struct lab_box *box, u64 event, u64 filter)
-{
-	return pmon_iio_data(box, event & GENMASK_ULL(35, 0), event >> 36 & 0xfff, event >> 48);
-}
-
 static u64 imc_rate(const struct lab_box *box, u64 event, u64 filter)
 {
 	static const u8 read_kinds[] = { 61, 34, 3, 2 }, write_kinds[] = { 58, 42 },
@@ -100,7 +95,7 @@ static const struct lab_unit ubox = {
 	.name = "irp", .counters = 2, .width = 48, .event_mask = PMON_EVENT, .rate = pmon_irp_rate,
 	.box_ctl = 0xa4a, .ctr = 0xa4b, .ctl = 0xa4d, .status = 0xa4f,
 }, iio = {
-	.name = "iio", .counters = 4, .width = 48, .rate = iio_rate,
+	.name = "iio", .counters = 4, .width = 48, .rate = pmon_wide_iio_rate,
 	.event_mask = PMON_EVENT | GENMASK_ULL(50, 32),
 	.constraints = (const struct lab_constraint[]){
 		{ 0x02, 0x3 }, { 0x03, 0x3 }, { 0x83, 0x3 }, { 0x88, 0xc }, { 0xc0, 0xc },

@@ -5,7 +5,12 @@
 
 #include "lab.h"
 
-#define INTEL 0x8086
+#define INTEL	     0x8086
+#define INTEL_OOBMSM 0x09a7 /* the PCI function that leads to the discovery table, or to TPMI */
+
+/* Energy counts in units of 2^-shift J, so the platform's is in whole joules. */
+#define INTEL_ENERGY_SHIFT	    14
+#define INTEL_PLATFORM_ENERGY_SHIFT 0
 
 /* intel_core.c */
 
@@ -27,6 +32,7 @@ void intel_cpuid(int cpu, u32 leaf, u32 subleaf, struct cpuid_regs *r);
 
 /* Event, umask, edge, invert and threshold. */
 #define PMON_EVENT	     0xff84ffffULL
+#define PMON_WIDE_EVENT	     (PMON_EVENT | GENMASK_ULL(55, 32))
 #define PMON_TID_ENABLE	     BIT_ULL(19)
 #define PMON_EXTENDED_SELECT BIT_ULL(21)
 
@@ -60,11 +66,45 @@ void pmon_cha_truth(int socket, int boxes);
 u64 pmon_clock_is_event_0(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_clock_is_event_1(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_irp_rate(const struct lab_box *box, u64 event, u64 filter);
+u64 pmon_wide_iio_rate(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_limited_clocks(const struct lab_box *box, u64 event);
 u64 pmon_pcu_rate(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_upi_rate(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_pmm_rate(const struct lab_box *box, u64 event);
 u64 pmon_ddr4_imc_rate(const struct lab_box *box, u64 event, u64 filter);
 u64 pmon_cha_rate(const struct lab_box *box, int boxes, u64 event);
+u64 pmon_discoverable_cha_filter(u64 event);
+
+/* discovery.c */
+
+/* These are the places in spr_uncores and gnr_uncores, in the kernel's uncore_snbep.c. */
+enum box_type {
+	BOX_CHA,
+	BOX_IIO,
+	BOX_IRP,
+	BOX_M2PCIE,
+	BOX_PCU,
+	BOX_UBOX,
+	BOX_IMC,
+	BOX_M2M,
+	BOX_UPI,
+	BOX_M3UPI,
+	BOX_B2CMI = 16,
+	BOX_B2UPI = 18,
+};
+
+#define DISCOVERY_MSR_LAYOUT	 .discoverable = true, .width = 48, .status = 1, .ctl = 2, .ctr = 8
+#define DISCOVERY_CHA_TID_ENABLE BIT_ULL(16)
+
+/* Starts a socket's table at @phys, and adds the global control. */
+void discovery_start(int socket, int bus, u32 phys, int max_boxes, u32 global_control);
+/* Adds a box, and lists it in the table that was started last. */
+void discovery_box(enum box_type type, const struct lab_unit *unit, int socket, int index,
+		   u64 base);
+
+/* tpmi.c */
+
+/* Shows the socket's energy counters at @phys, as well as in their MSRs. */
+void tpmi_build(const struct intel_core *core, int socket, int bus, u32 phys);
 
 #endif

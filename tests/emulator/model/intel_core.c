@@ -11,8 +11,7 @@
 #define EVENT_ENABLE	 BIT(22)
 #define GLOBAL_METRICS	 BIT_ULL(48)
 
-#define CRYSTAL_HZ   (25 * MEGA)
-#define ENERGY_SHIFT 14
+#define CRYSTAL_HZ (25 * MEGA)
 
 static const struct intel_core *core;
 static int general_counters;
@@ -304,8 +303,7 @@ static void __init core_residency(int cpu, u32 msr, const char *name, u64 rate)
 	if (cpu == first)
 		lab_free_running(LAB_CPU_MSR(cpu, msr), 64, rate);
 	else
-		lab_counter_reg(LAB_CPU_MSR(cpu, msr), lab_find(LAB_CPU_MSR(first, msr))->counter)
-			->readonly = true;
+		lab_alias(LAB_CPU_MSR(cpu, msr), LAB_CPU_MSR(first, msr));
 	if (rate)
 		lab_truth_ratio(name, lab_socket_of(cpu), cpu, -1, rate, lab_tsc_hz);
 }
@@ -360,9 +358,9 @@ static void __init build_rapl(int socket)
 	const struct lab_socket_load *s = &lab_socket_load[socket];
 	const u64 tdp = 270 * 8; /* eighths of a watt */
 
-	lab_const(LAB_PKG_MSR(socket, MSR_RAPL_POWER_UNIT), 8, 0xa0003 | ENERGY_SHIFT << 8);
+	lab_const(LAB_PKG_MSR(socket, MSR_RAPL_POWER_UNIT), 8, 0xa0003 | INTEL_ENERGY_SHIFT << 8);
 	lab_energy(LAB_PKG_MSR(socket, MSR_PKG_ENERGY_STATUS), "package_watts", socket, -1,
-		   s->package_mw, ENERGY_SHIFT);
+		   s->package_mw, INTEL_ENERGY_SHIFT);
 	lab_reg(LAB_PKG_MSR(socket, MSR_PKG_POWER_LIMIT), 8,
 		0x158000 | tdp | (0x58000 | tdp * 6 / 5) << 32);
 	lab_const(LAB_PKG_MSR(socket, MSR_PKG_POWER_INFO), 8, tdp | tdp / 2 << 16 | 2 * tdp << 32);
@@ -379,18 +377,18 @@ static void __init build_rapl(int socket)
 	lab_reg(LAB_PKG_MSR(socket, MSR_PP0_POLICY), 8, 0);
 	if (core->cores_energy)
 		lab_energy(LAB_PKG_MSR(socket, MSR_PP0_ENERGY_STATUS), "cores_watts", socket, -1,
-			   s->cores_mw, ENERGY_SHIFT);
+			   s->cores_mw, INTEL_ENERGY_SHIFT);
 	else
 		lab_const(LAB_PKG_MSR(socket, MSR_PP0_ENERGY_STATUS), 8, 0);
 
-	/* Only the first socket measures the platform, in whole joules. */
-	if (core->platform_energy && socket == 0) {
+	/* Only one socket measures the platform. */
+	if (core->platform_energy && socket == lab_platform_socket) {
 		u64 milliwatts = 90 * KILO;
 
 		for_each_socket(k)
 			milliwatts += lab_socket_load[k].package_mw + lab_socket_load[k].dram_mw;
 		lab_energy(LAB_PKG_MSR(socket, MSR_PLATFORM_ENERGY_STATUS), "platform_watts",
-			   socket, -1, milliwatts, 0);
+			   socket, -1, milliwatts, INTEL_PLATFORM_ENERGY_SHIFT);
 	} else if (core->version >= 4) {
 		lab_const(LAB_PKG_MSR(socket, MSR_PLATFORM_ENERGY_STATUS), 8, 0);
 	}

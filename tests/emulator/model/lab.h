@@ -2,7 +2,7 @@
 /*
  * The silicon model: registers and counters (silicon.c), the buses they sit
  * on (bus.c), the workload that drives them (workload.c) and the counter
- * blocks that the machines are assembled from (intel_core.c, pmon.c).
+ * blocks that the machines are assembled from (intel.h, amd.h).
  */
 #ifndef LAB_H
 #define LAB_H
@@ -20,8 +20,8 @@
 #define LAB_SOCKETS	 2
 #define LAB_MAX_CPUS	 64
 #define LAB_MAX_CHANNELS 12
-#define LAB_MAX_LINKS	 4
-#define LAB_MAX_STACKS	 12
+#define LAB_MAX_LINKS	 6
+#define LAB_MAX_STACKS	 16
 #define LAB_MAX_PORTS	 8
 #define LAB_LINE	 64 /* bytes in a cache line */
 
@@ -42,9 +42,12 @@ struct lab_machine {
 	u64 dram_clock, link_clock, pcu_clock, iio_clock;
 };
 
-extern const struct lab_machine lab_icx, lab_clx, lab_hsx, lab_spr, lab_zen4;
+extern const struct lab_machine lab_icx, lab_clx, lab_hsx, lab_spr, lab_gnr;
+extern const struct lab_machine lab_zen3, lab_zen4, lab_zen5;
 extern const struct lab_machine *lab_machine;
 extern unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket;
+extern unsigned int lab_platform_socket; /* the one that measures the platform's energy */
+extern bool lab_umc_fix;
 extern u64 lab_tsc_hz;
 
 static inline int lab_cpus_per_socket(void)
@@ -68,10 +71,12 @@ static inline int lab_socket_of(int cpu)
 
 struct lab_counter {
 	u64 value, rate, stamp;
+	u64 skipped;  /* what lab_near_wrap() has added since the last write */
 	u32 fraction; /* billionths of a count */
 	u8 width;
 	bool overflowed;
 	bool programmable;
+	bool saturates; /* or else it wraps */
 };
 
 unsigned long lab_lock(void);
@@ -127,12 +132,17 @@ struct lab_reg *lab_reg(u64 addr, int size, u64 value);
 struct lab_reg *lab_const(u64 addr, int size, u64 value);
 struct lab_reg *lab_counter_reg(u64 addr, struct lab_counter *c);
 struct lab_reg *lab_free_running(u64 addr, int width, u64 rate);
+/* Adds a read-only view of the counter at @original. */
+void lab_alias(u64 addr, u64 original);
 /* MSRs in this range that the machine does not add raise #GP. */
 void lab_msr_range(u32 first, u32 last);
 /* Adds a PCI function and returns the address of its configuration space. */
 u64 lab_pci_function(int socket, int bus, int dev, int fn, u16 vendor, u16 device);
+/* Gives a function a 32-bit BAR 0. It can be sized, but the registers behind it stay put. */
+void lab_pci_bar(u64 function, u32 phys, u32 size);
 
 struct lab_reg *lab_find(u64 addr);
+struct lab_reg *lab_find_msr(int cpu, u32 msr);
 u64 lab_bus_read(u64 addr, int size);
 void lab_bus_write(u64 addr, int size, u64 value);
 int lab_rdpmc_on(int cpu, u32 index, u64 *value);

@@ -295,6 +295,11 @@ u64 pmon_cha_rate(const struct lab_box *box, int boxes, u64 event)
 	return LAB_UNKNOWN;
 }
 
+u64 pmon_discoverable_cha_filter(u64 event)
+{
+	return event & DISCOVERY_CHA_TID_ENABLE ? 0x3ff : 0;
+}
+
 /* POWER_STATE_OCCUPANCY adds the number of cores in C0 (1), C3 (2) or C6 (3) each clock. */
 u64 pmon_cores_in_state(const struct lab_box *box, int state)
 {
@@ -380,6 +385,12 @@ u64 pmon_iio_data(const struct lab_box *box, u64 event, u32 ports, u32 classes)
 			bytes += box_load(box)->iio_out[box->index][port];
 	}
 	return bytes / 4;
+}
+
+/* From Ice Lake on, the ports have twelve bits of the control, and the classes follow them. */
+u64 pmon_wide_iio_rate(const struct lab_box *box, u64 event, u64 filter)
+{
+	return pmon_iio_data(box, event & GENMASK_ULL(35, 0), event >> 36 & 0xfff, event >> 48);
 }
 
 u64 pmon_pmm_rate(const struct lab_box *box, u64 event)

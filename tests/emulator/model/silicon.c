@@ -10,7 +10,8 @@
 #include "lab.h"
 
 const struct lab_machine *lab_machine;
-unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket;
+unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket, lab_platform_socket;
+bool lab_umc_fix;
 u64 lab_tsc_hz;
 u32 (*lab_pmc_msr)(u32 index);
 struct lab_activity lab_activity;
@@ -75,8 +76,11 @@ u64 lab_counter_read(struct lab_counter *c)
 	u64 billionths = c->rate % NSEC_PER_SEC * ns + c->fraction;
 	u64 counts = c->rate * seconds + c->rate / NSEC_PER_SEC * ns + billionths / NSEC_PER_SEC;
 
-	if (counts > counter_mask(c) - c->value)
+	if (counts > counter_mask(c) - c->value) {
 		c->overflowed = true;
+		if (c->saturates)
+			counts = counter_mask(c) - c->value;
+	}
 	c->value = (c->value + counts) & counter_mask(c);
 	c->fraction = billionths % NSEC_PER_SEC;
 	c->stamp = now;
@@ -87,12 +91,23 @@ void lab_counter_write(struct lab_counter *c, u64 value)
 {
 	lab_counter_read(c);
 	c->value = value & counter_mask(c);
+	c->skipped = 0;
 }
 
 void lab_counter_set_rate(struct lab_counter *c, u64 rate)
 {
 	lab_counter_read(c);
 	c->rate = rate;
+}
+
+static void skip_to(struct lab_counter *c, u64 counts_left)
+{
+	u64 before = lab_counter_read(c);
+
+	if (c->saturates && c->overflowed)
+		return; /* It is at its end already. */
+	c->value = -counts_left & counter_mask(c);
+	c->skipped += c->value - before;
 }
 
 /*
@@ -105,9 +120,9 @@ void lab_near_wrap(unsigned int milliseconds)
 		if (c->width == 64)
 			continue;
 		if (c->rate)
-			lab_counter_write(c, -max(c->rate * milliseconds / 1000, 1ULL));
+			skip_to(c, max(c->rate * milliseconds / 1000, 1ULL));
 		else if (c->programmable)
-			lab_counter_write(c, -50000);
+			skip_to(c, 50000);
 	}
 }
 
@@ -188,6 +203,11 @@ struct lab_reg *lab_free_running(u64 addr, int width, u64 rate)
 	reg->counter->value =
 		min(rate * 1000, lab_pick("start", addr, 0, 1, counter_mask(reg->counter) / 4));
 	return reg;
+}
+
+void lab_alias(u64 addr, u64 original)
+{
+	lab_counter_reg(addr, lab_find(original)->counter)->readonly = true;
 }
 
 static u64 reg_read(struct lab_reg *reg)
@@ -276,7 +296,7 @@ void lab_bus_write(u64 addr, int size, u64 value)
 
 /* MSR space */
 
-static struct lab_reg *find_msr(int cpu, u32 msr)
+struct lab_reg *lab_find_msr(int cpu, u32 msr)
 {
 	return lab_find(LAB_CPU_MSR(cpu, msr)) ?: lab_find(LAB_PKG_MSR(lab_socket_of(cpu), msr));
 }
@@ -284,7 +304,7 @@ static struct lab_reg *find_msr(int cpu, u32 msr)
 static int read_msr_on(int cpu, u32 msr, u64 *value)
 {
 	unsigned long flags = lab_lock();
-	struct lab_reg *reg = find_msr(cpu, msr);
+	struct lab_reg *reg = lab_find_msr(cpu, msr);
 
 	*value = reg ? reg_read(reg) : 0;
 	if (reg)
@@ -310,7 +330,7 @@ int lab_wrmsr(u32 msr, u64 value)
 		return LAB_PASS;
 	flags = lab_lock();
 	cpu = raw_smp_processor_id();
-	reg = find_msr(cpu, msr);
+	reg = lab_find_msr(cpu, msr);
 	err = reg ? reg_write(reg, value) : -EIO;
 	lab_activity.refused += !!err;
 	log_write(reg ? reg->addr : LAB_CPU_MSR(cpu, msr), reg, value, err);
@@ -438,13 +458,15 @@ static unsigned int __init option(const char *name, unsigned int value)
 static int __init lab_setup(char *name)
 {
 	static const struct lab_machine *const machines[] __initconst = {
-		&lab_icx, &lab_clx, &lab_hsx, &lab_spr, &lab_zen4,
+		&lab_icx, &lab_clx, &lab_hsx, &lab_spr, &lab_gnr, &lab_zen3, &lab_zen4, &lab_zen5,
 	};
 
 	lab_seed = option("lab.seed", 0);
 	lab_cores = option("lab.cores", 2);
 	lab_threads = option("lab.threads", 2);
 	lab_nodes_per_socket = option("lab.nodes_per_socket", 1);
+	lab_platform_socket = option("lab.platform_socket", 0);
+	lab_umc_fix = option("lab.umc_fix", 1);
 	BUG_ON(lab_cpus() > LAB_MAX_CPUS);
 
 	lab_tsc_hz = nominal_tsc_hz();

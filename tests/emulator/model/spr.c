@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sapphire Rapids, family 6 model 143. Its uncore describes itself in a discovery table. */
-#include <linux/pci.h>
 #include "intel.h"
 
-#define CHAS	       56
-#define CONTROLLERS    4
-#define CHA_TID_ENABLE BIT_ULL(16)
+#define CHAS	    56
+#define CONTROLLERS 4
 
 static const struct intel_core core = {
 	.version = 5,
@@ -25,16 +23,6 @@ static const struct intel_core core = {
 static u64 cha_rate(const struct lab_box *box, u64 event, u64 filter)
 {
 	return event == 0x01 ? pmon_uncore_clock(box) : pmon_cha_rate(box, CHAS, event);
-}
-
-static u64 cha_filter_mask(u64 event)
-{
-	return event & CHA_TID_ENABLE ? 0x3ff : 0;
-}
-
-static u64 iio_rate(const struct lab_box *box, u64 event, u64 filter)
-{
-	return pmon_iio_data(box, event & GENMASK_ULL(35, 0), event >> 36 & 0xfff, event >> 48);
 }
 
 static u64 pcu_rate(const struct lab_box *box, u64 event, u64 filter)
@@ -81,103 +69,49 @@ static u64 m2m_rate(const struct lab_box *box, u64 event, u64 filter)
 	return LAB_UNKNOWN;
 }
 
-#define WIDE_EVENT (PMON_EVENT | GENMASK_ULL(55, 32))
-#define MSR_LAYOUT .discoverable = true, .width = 48, .status = 1, .ctl = 2, .ctr = 8
-
 static const struct lab_unit cha = {
-	.name = "cha", .counters = 4, MSR_LAYOUT, .filter = { 0xe },
-	.event_mask = PMON_EVENT | CHA_TID_ENABLE | GENMASK_ULL(63, 32),
-	.rate = cha_rate, .filter_mask = cha_filter_mask,
+	.name = "cha", .counters = 4, DISCOVERY_MSR_LAYOUT, .filter = { 0xe },
+	.event_mask = PMON_EVENT | DISCOVERY_CHA_TID_ENABLE | GENMASK_ULL(63, 32),
+	.rate = cha_rate, .filter_mask = pmon_discoverable_cha_filter,
 	.constraints = (const struct lab_constraint[]){ { 0x11, 0x1 }, { 0x36, 0x1 }, {} },
 }, iio = {
-	.name = "iio", .counters = 4, MSR_LAYOUT, .event_mask = PMON_EVENT | GENMASK_ULL(50, 32),
-	.rate = iio_rate,
+	.name = "iio", .counters = 4, DISCOVERY_MSR_LAYOUT,
+	.event_mask = PMON_EVENT | GENMASK_ULL(50, 32),
+	.rate = pmon_wide_iio_rate,
 	.constraints = (const struct lab_constraint[]){
 		{ 0x02, 0x3 }, { 0x03, 0x3 }, { 0x83, 0x3 }, { 0x88, 0xc }, { 0xc0, 0xc },
 		{ 0xc5, 0xc }, { 0xd5, 0xc }, {} },
 }, irp = {
-	.name = "irp", .counters = 2, MSR_LAYOUT, .event_mask = WIDE_EVENT, .rate = pmon_irp_rate,
+	.name = "irp", .counters = 2, DISCOVERY_MSR_LAYOUT, .event_mask = PMON_WIDE_EVENT,
+	.rate = pmon_irp_rate,
 }, m2pcie = {
-	.name = "m2pcie", .counters = 4, MSR_LAYOUT, .event_mask = WIDE_EVENT,
+	.name = "m2pcie", .counters = 4, DISCOVERY_MSR_LAYOUT, .event_mask = PMON_WIDE_EVENT,
 	.rate = pmon_clock_is_event_1,
 }, pcu = {
-	.name = "pcu", .counters = 4, MSR_LAYOUT, .event_mask = PMON_EVENT, .rate = pcu_rate,
+	.name = "pcu", .counters = 4, DISCOVERY_MSR_LAYOUT, .event_mask = PMON_EVENT,
+	.rate = pcu_rate,
 }, ubox = {
-	.name = "ubox", .counters = 2, MSR_LAYOUT, .event_mask = PMON_EVENT,
+	.name = "ubox", .counters = 2, DISCOVERY_MSR_LAYOUT, .event_mask = PMON_EVENT,
 	.fixed_ctl = 0xe, .fixed_ctr = 0xf, .fixed_rate = pmon_uncore_clock,
 }, imc = {
 	.name = "imc", .counters = 4, .width = 48, .event_mask = PMON_EVENT, .rate = imc_rate,
 	.discoverable = true, .ctr = 0x08, .ctl = 0x40, .status = 0x5c,
 	.fixed_ctr = 0x38, .fixed_ctl = 0x54, .fixed_rate = pmon_half_dram_clock,
 }, m2m = {
-	.name = "m2m", .counters = 4, .width = 48, .event_mask = WIDE_EVENT, .rate = m2m_rate,
+	.name = "m2m", .counters = 4, .width = 48, .event_mask = PMON_WIDE_EVENT, .rate = m2m_rate,
 	.discoverable = true, .box_ctl = 0x438, .ctr = 0x440, .ctl = 0x468, .ctl_step = 8,
 	.status = 0x4a8,
 }, upi = {
-	.name = "upi", .counters = 4, .width = 48, .event_mask = WIDE_EVENT, .rate = pmon_upi_rate,
+	.name = "upi", .counters = 4, .width = 48, .event_mask = PMON_WIDE_EVENT,
+	.rate = pmon_upi_rate,
 	.discoverable = true, .box_ctl = 0x318, .ctr = 0x320, .ctl = 0x350, .ctl_step = 8,
 	.status = 0x37c,
 }, m3upi = {
-	.name = "m3upi", .counters = 4, .width = 48, .event_mask = WIDE_EVENT,
+	.name = "m3upi", .counters = 4, .width = 48, .event_mask = PMON_WIDE_EVENT,
 	.rate = pmon_clock_is_event_1,
 	.discoverable = true, .box_ctl = 0xa0, .ctr = 0xa8, .ctl = 0xd8, .ctl_step = 8,
 	.status = 0xf8,
 };
-
-/* The discovery table: a global entry, and then one entry for each box. */
-
-enum box_type { CHA, IIO, IRP, M2PCIE, PCU, IMC = 6, M2M, UPI, M3UPI };
-
-enum access { BY_MSR, BY_MMIO, BY_PCI };
-
-#define TABLE_SIZE     0x8000
-#define ENTRY_WORDS    4
-#define MAX_ENTRIES    160
-#define GLOBAL_CONTROL 0x2ff0
-
-static u64 next_entry __initdata;
-
-static void __init add_entry(u64 layout, enum access access, u64 address, u64 identity)
-{
-	lab_const(next_entry, 8, layout | (u64)access << 62);
-	lab_const(next_entry + 8, 8, address);
-	lab_const(next_entry + 16, 8, identity);
-	next_entry += 8 * ENTRY_WORDS;
-}
-
-static void __init add_box(enum box_type type, const struct lab_unit *u, int socket, int index,
-			   u64 base)
-{
-	enum access access = lab_is_msr(base)			 ? BY_MSR :
-			     lab_space_of(base) == LAB_SPACE_PCI ? BY_PCI :
-								   BY_MMIO;
-
-	pmon_box(u, socket, index, base);
-	add_entry(u->counters | (u->ctl - u->box_ctl) << 8 | u->width << 16 |
-			  (u64)(u->ctr - u->box_ctl) << 24 | (u64)(u->status - u->box_ctl) << 32,
-		  access, (u32)base + u->box_ctl, type | index << 16);
-}
-
-static int write_table_bar(struct lab_reg *reg, u64 value)
-{
-	reg->value = value & ~(TABLE_SIZE - 1);
-	return 0;
-}
-
-static void __init start_table(int socket, int bus, u32 phys)
-{
-	u64 function = lab_pci_function(socket, bus, 3, 1, INTEL, 0x09a7);
-
-	lab_reg(function + PCI_BASE_ADDRESS_0, 4, phys)->write = write_table_bar;
-	/* A vendor-specific capability that says: the PMON table is behind BAR 0. */
-	lab_const(function + 0x100, 4, 1 << 16 | PCI_EXT_CAP_ID_DVSEC);
-	lab_const(function + 0x104, 4, 16 << 20 | 1 << 16 | INTEL);
-	lab_const(function + 0x108, 4, 1);
-
-	next_entry = LAB_MMIO(phys);
-	add_entry(ENTRY_WORDS << 8 | MAX_ENTRIES << 16, BY_MSR, GLOBAL_CONTROL,
-		  2 | MAX_ENTRIES << 8);
-}
 
 static void __init build_iio(int socket)
 {
@@ -198,9 +132,9 @@ static void __init build_iio(int socket)
 	for (int i = 0; i < lab_machine->stacks; i++) {
 		u64 base = LAB_PKG_MSR(socket, 0x10 * i);
 
-		add_box(IIO, &iio, socket, i, base + 0x3000);
-		add_box(M2PCIE, &m2pcie, socket, i, base + 0x3200);
-		add_box(IRP, &irp, socket, i, base + 0x3400);
+		discovery_box(BOX_IIO, &iio, socket, i, base + 0x3000);
+		discovery_box(BOX_M2PCIE, &m2pcie, socket, i, base + 0x3200);
+		discovery_box(BOX_IRP, &irp, socket, i, base + 0x3400);
 		lab_free_running(base + 0x340e, 48, lab_machine->iio_clock);
 		for (int port = 0; port < lab_machine->ports; port++) {
 			lab_free_running(base + 0x3800 + port, 48, s->iio_in[i][port] / 32);
@@ -220,14 +154,14 @@ static void __init build_memory(int socket, int bus, u32 region)
 		u64 base = LAB_MMIO(region + offset);
 
 		lab_const(bars + 0xd8 + 4 * i, 4, offset >> 12);
-		add_box(IMC, &imc, socket, 2 * i, base + 0x22800);
-		add_box(IMC, &imc, socket, 2 * i + 1, base + 0x26800);
+		discovery_box(BOX_IMC, &imc, socket, 2 * i, base + 0x22800);
+		discovery_box(BOX_IMC, &imc, socket, 2 * i + 1, base + 0x26800);
 		/* The clock, and the clocks in which each pending queue is not empty */
 		lab_free_running(base + 0x22b0, 48, lab_machine->dram_clock);
 		lab_free_running(base + 0x2318, 48, 5 * pmon_sum(s->dram_reads, 2 * i, 2));
 		lab_free_running(base + 0x2320, 48, 7 * pmon_sum(s->dram_writes, 2 * i, 2));
-		add_box(M2M, &m2m, socket, i,
-			lab_pci_function(socket, bus, 12 + i, 0, INTEL, 0x324a));
+		discovery_box(BOX_M2M, &m2m, socket, i,
+			      lab_pci_function(socket, bus, 12 + i, 0, INTEL, 0x324a));
 	}
 }
 
@@ -236,30 +170,27 @@ static void __init build_socket(int socket)
 	u32 region = LAB_MMIO_BASE + socket * 0x800000;
 	int bus = socket ? 0xfe : 0x7e;
 
-	start_table(socket, socket ? 0xe7 : 0x6a, region);
+	discovery_start(socket, socket ? 0xe7 : 0x6a, region, 160, 0x2ff0);
 	pmon_node_id(lab_pci_function(socket, bus, 0, 0, INTEL, 0x3250), socket, 0xc0, 0xd4);
-	pmon_global_control(socket, GLOBAL_CONTROL, 0, -1);
-	for (int i = 2; i < 5; i++)
-		lab_reg(LAB_PKG_MSR(socket, GLOBAL_CONTROL + i), 8, 0); /* global status */
-	pmon_box(&ubox, socket, 0, LAB_PKG_MSR(socket, 0x2fd0));	/* not in the table */
-	add_box(PCU, &pcu, socket, 0, LAB_PKG_MSR(socket, 0x2fc0));
+	pmon_box(&ubox, socket, 0, LAB_PKG_MSR(socket, 0x2fd0)); /* not in the table */
+	discovery_box(BOX_PCU, &pcu, socket, 0, LAB_PKG_MSR(socket, 0x2fc0));
 
 	lab_const(lab_pci_function(socket, bus + 1, 30, 3, INTEL, 0x325b) + 0x9c, 8,
 		  GENMASK_ULL(CHAS - 1, 0));
 	lab_const(LAB_PKG_MSR(socket, 0x2ffe), 8, CHAS);
 	for (int i = 0; i < CHAS; i++)
-		add_box(CHA, &cha, socket, i, LAB_PKG_MSR(socket, 0x2000 + 0x10 * i));
+		discovery_box(BOX_CHA, &cha, socket, i, LAB_PKG_MSR(socket, 0x2000 + 0x10 * i));
 	pmon_cha_truth(socket, CHAS);
 
 	for (int i = 0; i < lab_machine->links; i++) {
 		u64 link = lab_pci_function(socket, bus, 1 + i, 1, INTEL, 0x3241);
 
-		add_box(UPI, &upi, socket, i, link);
+		discovery_box(BOX_UPI, &upi, socket, i, link);
 		pmon_upi_link(link, socket, i);
 		lab_const(lab_pci_function(socket, bus, 1 + i, 2, INTEL, 0x3242) + 0x2e0, 4,
 			  3); /* 16 GT/s */
-		add_box(M3UPI, &m3upi, socket, i,
-			lab_pci_function(socket, bus, 5 + i, 1, INTEL, 0x3246));
+		discovery_box(BOX_M3UPI, &m3upi, socket, i,
+			      lab_pci_function(socket, bus, 5 + i, 1, INTEL, 0x3246));
 	}
 	build_iio(socket);
 	build_memory(socket, bus, region);

@@ -1,12 +1,12 @@
 """The suites in which perf counts events on every machine."""
 
+import functools
 import os
 import re
 
 from emulator.selftest import amd_events, intel_events
-from emulator.selftest.checks import check
 from emulator.selftest.machine import AMD, MACHINE, PMUS, rate_of, socket_of
-from emulator.selftest.perf import per_cpu, per_socket, perf_stat
+from emulator.selftest.perf import Wanted, compare, per_cpu, per_socket, perf_stat
 
 
 def named() -> None:
@@ -38,8 +38,6 @@ def boxes() -> None:
     """An event that means nothing, on each box of each socket: is every one wired to itself?"""
     units = sorted({re.sub(r"_\d+$", "", name) for name in os.listdir(PMUS)
                     if re.match("cpu|uncore_|amd_", name) and "free_running" not in name})
-    rates = perf_stat(f"{unit}/event=0x7b/" for unit in units)
-    for unit in units:
-        event = f"{unit}/event=0x7b/"
-        check("perf " + event,
-              [(rate, meaningless_rate(unit, cpu, box)) for cpu, box, rate in rates.get(event, [])])
+    expected: dict[str, Wanted] = {f"{unit}/event=0x7b/": functools.partial(meaningless_rate, unit)
+                                   for unit in units}
+    compare(perf_stat(expected), expected)

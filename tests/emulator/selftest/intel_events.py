@@ -1,5 +1,6 @@
 """What perf should count on a Xeon."""
 
+from emulator.selftest.checks import check, report
 from emulator.selftest.machine import MACHINE, MIB, socket_of, truth
 from emulator.selftest.perf import (Wanted, compare, of_slots, per_box, per_cpu, per_port,
                                     per_socket, perf_stat)
@@ -52,7 +53,38 @@ def uncore() -> dict[str, Wanted]:
     }[MACHINE]
 
 
+def gnr_uncore() -> dict[str, Wanted]:
+    """perf 6.1 has no table for Granite Rapids, so these codes are from Intel's lists."""
+    return {
+        "uncore_imc/event=1,umask=1/": per_socket("dram_clock_hz", 1 / 2),
+        "uncore_b2cmi/event=0x24,umask=0x104/": per_box("dram_read_bytes", 1 / 64),
+        "uncore_upi/event=2,umask=0xf/": per_box("link_tx_data_bytes", 9 / 64),
+        "uncore_upi/event=3,umask=0xf/": per_box("link_rx_data_bytes", 9 / 64),
+        "uncore_cha/event=0x35,umask=0xc001fe01/": per_box("slice_llc_misses"),
+        "uncore_iio/event=0x83,umask=4,ch_mask=2,fc_mask=7/": per_port("iio_out_bytes", 1, 1 / 4),
+        "uncore_iio/event=0x83,umask=1,ch_mask=0xff,fc_mask=7/": per_box("iio_in_bytes", 1 / 4),
+        "uncore_iio_free_running/bw_in_port2/": per_port("iio_in_bytes", 2, 1 / MIB),
+        "power/energy-psys/": per_socket("platform_watts")}
+
+
+def schedulers() -> None:
+    """A channel of Granite Rapids is the sum of its two schedulers, and not twice either."""
+    names = {kind: [f"uncore_imc/cas_count_{kind}_sch{n}/" for n in (0, 1)]
+             for kind in ("read", "write")}
+    readings = perf_stat(names["read"] + names["write"])
+    for kind, (first, second) in names.items():
+        wanted = per_box(f"dram_{kind}_bytes", 1 / MIB)
+        both = list(zip(readings[first], readings[second], strict=True))
+        check(f"perf uncore_imc/cas_count_{kind}_sch0/ and _sch1/",
+              [(a.rate + b.rate, wanted(a.cpu, a.box)) for a, b in both])
+        share = max(a.rate / wanted(a.cpu, a.box) for a, _ in both)
+        report("scheduler 0 alone is well under half", share < 0.45, f"at most {share:.0%}")
+
+
 def measure(everywhere: dict[str, Wanted]) -> None:
-    expected, group = everywhere | every_xeon() | uncore(), topdown()
-    rates = perf_stat([*expected, *(["{" + ",".join(group) + "}"] if group else [])])
-    compare(rates, expected | group)
+    expected = everywhere | every_xeon() | (gnr_uncore() if MACHINE == "gnr" else uncore())
+    group = topdown()
+    readings = perf_stat([*expected, *(["{" + ",".join(group) + "}"] if group else [])])
+    compare(readings, expected | group)
+    if MACHINE == "gnr":
+        schedulers()

@@ -1,12 +1,13 @@
-"""A memory channel of icx programmed by hand through /dev/mem, and the rules that it obeys."""
+"""Counters programmed by hand, with no driver, and the rules that they obey."""
 
 import mmap
 import os
 import struct
 import time
 
-from emulator.selftest.checks import report
-from emulator.selftest.machine import DEBUGFS, address_of, machine_code, output, read, truth
+from emulator.selftest.checks import check, report
+from emulator.selftest.machine import (DEBUGFS, MACHINE, PMUS, address_of, machine_code, msr,
+                                       output, read, truth)
 
 load, store = machine_code("488b07 c3"), machine_code("8937 c3")
 enable = machine_code("810f00004000 c3")  # or dword [rdi], 1 << 22
@@ -28,6 +29,7 @@ def gains(counter: int) -> bool:
 
 
 def channel() -> None:
+    """A memory channel of icx, through /dev/mem."""
     with open("/proc/bus/pci/fe/00.1", "rb", buffering=0) as config:
         base, _, offset = struct.unpack("III", os.pread(config.fileno(), 12, 0xd0))
     report("PCI configuration space is in memory too", load(mapping(0xbfe010d0)) == base)
@@ -50,3 +52,20 @@ def channel() -> None:
     report("a reset clears control and count", (load(control), load(counter)) == (0, 0))
     report("the writes file lists it", read(DEBUGFS + "writes").endswith("0x103 imc.0.box_ctl"))
     report("the MSR between CHA 17 and CHA 18 is absent", "cannot read" in output("rdmsr", "0xefc"))
+
+
+def fabric() -> None:
+    """Channel 0's writes in the fabric of an EPYC's second socket, through its MSRs."""
+    def sample() -> tuple[int, float]:
+        return msr(4, 0xc0010241), time.monotonic()
+
+    report("there is no amd_df PMU", not os.path.exists(PMUS + "amd_df"))
+    event = 0x0807 if MACHINE == "zen3" else 0x0f00ff1f
+    output("wrmsr", "-p4", "0xc0010240", hex(event | 1 << 22))
+    first, start = sample()
+    time.sleep(3)
+    last, end = sample()
+    check("a fabric counter programmed by hand",
+          [((last - first) / (end - start), truth("dram_write_bytes", 1, 0) / 64)])
+    fifth = output("rdmsr", "0xc0010249")
+    report("only Zen 3 lacks a fifth counter", ("cannot read" in fifth) == (MACHINE == "zen3"))

@@ -16,24 +16,35 @@ class Suite(NamedTuple):
     function: str  # This is a module of this folder, and a function in it.
     machines: list[str]
     options: list[str] = []
+    not_under: str = ""  # This kernel lacks the driver.
 
 
 ALL = list(MACHINES)
+EPYCS = ["zen3", "zen4", "zen5"]
 NO_DRIVER = ["--no-uncore-driver"]
 
 SUITES = {
     "perf": Suite("events.named", ALL),
     "boxes": Suite("events.boxes", ALL),
     "sysfs": Suite("system.sysfs", ALL),
+    "multiplexed": Suite("amd_events.multiplexed", ["zen3", "zen4"]),
     # Debian's LIKWID and PCM know no later machines than these.
     "likwid": Suite("likwid.groups", ["icx", "clx", "hsx"], NO_DRIVER),
     "pcm_direct": Suite("pcm.direct", ["icx", "clx", "hsx", "spr"], NO_DRIVER),
     "pcm_on_perf": Suite("pcm.on_perf", ["icx", "clx"]),
     "registers": Suite("registers.channel", ["icx"], NO_DRIVER),
-    "wrap": Suite("wraps.free_running", ["icx", "clx"], ["--near-wrap", "--wrap-after", "12"]),
-    "lockdown": Suite("system.lockdown", ["icx"], ["--lockdown"]),
-    "systemd": Suite("system.systemd", ["icx"], ["--systemd"]),
-    "topology": Suite("system.topology", ["icx"], ["--snc", "--cores", "4", "--threads", "1"]),
+    "fabric_registers": Suite("registers.fabric", EPYCS, NO_DRIVER),
+    "wrap": Suite("wraps.free_running", ["icx", "clx", "gnr", *EPYCS],
+                  ["--near-wrap", "--wrap-after", "12"]),
+    "wrap_running": Suite("wraps.running", EPYCS),
+    "umc_sticks": Suite("wraps.umc_sticks", ["zen4", "zen5"], ["--no-umc-fix"], not_under="6.1"),
+    "umc_goes_on": Suite("wraps.umc_goes_on", ["zen4", "zen5"], not_under="6.1"),
+    "platform": Suite("system.platform", ["gnr"], ["--append", "lab.platform_socket=1"]),
+    "lockdown": Suite("system.lockdown", ["icx", "zen4"], ["--lockdown"]),
+    "systemd": Suite("system.systemd", ["icx", "zen4"], ["--systemd"]),
+    "cgroups": Suite("system.cgroups", ["icx", "zen4"]),
+    "topology": Suite("system.topology", ["icx", "zen4"],
+                      ["--snc", "--cores", "4", "--threads", "1"]),
 }
 SUITE_NAMES = ["launcher", *SUITES]
 
@@ -83,7 +94,7 @@ def main(machines: list[str], suites: list[str], kernel: str, seed: int) -> int:
         failures.append("launcher")
     for machine in machines:
         for name, suite in SUITES.items():
-            wanted = name in suites and machine in suite.machines
+            wanted = name in suites and machine in suite.machines and kernel != suite.not_under
             if wanted and not passes(machine, name, kernel, seed):
                 failures.append(f"{machine} {name}")
     print("failed: " + ", ".join(failures) if failures else "all passed")
