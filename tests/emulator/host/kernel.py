@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from typing import TextIO
 
 from emulator.host.edits import MissingAnchor
 from emulator.host.hooks import HOOKS
@@ -63,20 +64,17 @@ def write_if_changed(path: Path, content: bytes) -> None:
         path.write_bytes(content)
 
 
-def step(log: Path, folder: Path, *command: str | Path) -> None:
-    with open(log, "a") as out:
-        status = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=out,
-                                stderr=out).returncode
-    if status:
-        lines = [line for line in log.read_text().splitlines()
+def step(log: TextIO, folder: Path, *command: str | Path) -> None:
+    if subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log,
+                      stderr=log).returncode:
+        lines = [line for line in Path(log.name).read_text().splitlines()
                  if not line.startswith(("  CC ", "  AR "))]
-        fail(f"the kernel build failed; {log} ends with:\n" + "\n".join(lines[-40:]))
+        fail(f"the kernel build failed; {log.name} ends with:\n" + "\n".join(lines[-40:]))
 
 
-def build(version: str, source: Path, files: dict[str, bytes], image: Path) -> None:
+def build(version: str, source: Path, files: dict[str, bytes], image: Path, log: TextIO) -> None:
     tree = CACHE / f"linux-{version}-{source.stat().st_size}"
-    log = CACHE / f"build-{version}.log"
-    log.write_text("")
+    log.truncate(0)
     if tree.exists():
         say(f"rebuilding Linux {version}")
     else:
@@ -108,9 +106,10 @@ def image_of(version: str) -> Path:
     image = CACHE / f"vmlinux-{version}-{digest[:16]}"
     if not image.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        with open(CACHE / f"lock-{version}", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        # The log is the lock, so a make that outlives this process still holds it.
+        with open(CACHE / f"build-{version}.log", "a") as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
             if not image.exists():
                 install(packages_for(version))
-                build(version, source, files, image)
+                build(version, source, files, image, log)
     return image
