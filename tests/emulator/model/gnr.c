@@ -12,7 +12,7 @@
 #define CHANNELS 12
 /*
  * A Xeon 6 has several power controllers. Five are listed for Clearwater Forest, which has this
- * uncore, in pull request 81 of openvelinux/kernel. Three are taken to be those of the compute dies.
+ * uncore, in pull request 81 of openvelinux/kernel. Three are taken to be the compute dies'.
  */
 #define PCUS	     5
 #define COMPUTE_DIES 3
@@ -56,29 +56,27 @@ static u64 pcu_rate(const struct lab_box *box, u64 event, u64 filter)
 }
 
 /* A channel has two schedulers. Their shares are unequal, so that doubling one of them is wrong. */
-static const u8 read_schedulers[] = { 38, 62 }, write_schedulers[] = { 41, 59 };
+static const u8 read_shares[] = { 38, 62 }, write_shares[] = { 41, 59 };
+/* Each scheduler has two pseudo-channels. */
+static const u8 halves[] = { 48, 52 };
 
 /* The umask's low six bits are kinds of read and write, and its top two are pseudo-channels. */
 static u64 cas_count(u64 reads, u64 writes, int scheduler, u8 umask)
 {
 	static const u8 read_kinds[] = { 61, 34, 3, 2 }, write_kinds[] = { 58, 42 };
-	static const u8 pseudo_channels[] = { 48, 52 };
+	u64 lines =
+		pmon_parts(pmon_parts(reads, BIT(scheduler), read_shares, 2), umask, read_kinds, 4);
 
-	reads = pmon_parts(reads, BIT(scheduler), read_schedulers, 2);
-	writes = pmon_parts(writes, BIT(scheduler), write_schedulers, 2);
-	return pmon_parts(pmon_parts(reads, umask, read_kinds, 4) +
-				  pmon_parts(writes, umask >> 4, write_kinds, 2),
-			  umask >> 6, pseudo_channels, 2);
+	lines += pmon_parts(pmon_parts(writes, BIT(scheduler), write_shares, 2), umask >> 4,
+			    write_kinds, 2);
+	return pmon_parts(lines, umask >> 6, halves, 2);
 }
 
 /* The umask's top four bits are the two pseudo-channels of each scheduler. */
-static u64 queue_inserts(u64 lines, const u8 *schedulers, u8 umask)
+static u64 queue_inserts(u64 lines, const u8 *shares, u8 umask)
 {
-	static const u8 pseudo_channels[] = { 48, 52 };
-
-	return pmon_parts(pmon_parts(lines, BIT(0), schedulers, 2), umask >> 4, pseudo_channels,
-			  2) +
-	       pmon_parts(pmon_parts(lines, BIT(1), schedulers, 2), umask >> 6, pseudo_channels, 2);
+	return pmon_parts(pmon_parts(lines, BIT(0), shares, 2), umask >> 4, halves, 2) +
+	       pmon_parts(pmon_parts(lines, BIT(1), shares, 2), umask >> 6, halves, 2);
 }
 
 /* The list gives no rate for HCLK. It is half of DCLK here, as on Sapphire Rapids. */
@@ -97,9 +95,8 @@ static u64 imc_rate(const struct lab_box *box, u64 event, u64 filter)
 	case 0x06: return cas_count(reads, writes, 1, event >> 8); /* UNC_M_CAS_COUNT_SCH1 */
 	}
 	switch (event & ~0xf000ULL) {
-	case 0x10: return queue_inserts(reads, read_schedulers, event >> 8); /* UNC_M_RPQ_INSERTS */
-	case 0x22:
-		return queue_inserts(writes, write_schedulers, event >> 8); /* UNC_M_WPQ_INSERTS */
+	case 0x10: return queue_inserts(reads, read_shares, event >> 8);   /* UNC_M_RPQ_INSERTS */
+	case 0x22: return queue_inserts(writes, write_shares, event >> 8); /* UNC_M_WPQ_INSERTS */
 	}
 	switch (event) {
 	/* UNC_M_CLOCKTICKS is a quarter of the data rate, and so half of the DRAM's clock. */
@@ -121,7 +118,7 @@ static u64 b2cmi_rate(const struct lab_box *box, u64 event, u64 filter)
 	return LAB_UNKNOWN;
 }
 
-/* The formats and constraints are the driver's, which shares these three with Sapphire Rapids. */
+/* The formats and constraints are the driver's, which has the same for Sapphire Rapids. */
 static const struct lab_unit cha = {
 	.name = "cha", .counters = 4, DISCOVERY_MSR_LAYOUT, .filter = { 0xe },
 	.event_mask = PMON_EVENT | DISCOVERY_CHA_TID_ENABLE | GENMASK_ULL(63, 32),
