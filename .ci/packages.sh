@@ -9,7 +9,8 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
-  python3-prometheus-client python3-pytest python3-yaml locales openssl strace
+  python3-prometheus-client python3-pytest python3-yaml libseccomp2 linux-source-6.12 locales
+  openssl strace xz-utils
 )
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
@@ -50,6 +51,16 @@ provide() {
   (cd "$folder" && apt-get -q download "$1" >&2)
   dpkg-deb --extract "$folder/$1"_*.deb "$folder"
   rm "$folder/$1"_*.deb
+}
+
+# The processor vendors' event lists, against which the tests check the platform files.
+provide_event_lists() {
+  local folder=build/tools/pmu-events
+  [[ ! -d $folder ]] || return 0
+  mkdir -p "$folder.new"
+  tar --extract --file=/usr/src/linux-source-6.12.tar.xz --directory="$folder.new" \
+    --strip-components=4 linux-source-6.12/tools/perf/pmu-events/arch
+  mv "$folder.new" "$folder"
 }
 
 # Debian 12 lacks these. Without micromamba, the tests that need them use the PATH's, or skip.

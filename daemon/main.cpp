@@ -39,7 +39,7 @@ int run(const Options& options) {
   auto config = load_config(options.config);
   if (!config) return fail(config.error());
   configure_logging(config->log);
-  if (options.command == Command::kServe) keep_off_isolated_cpus(options.mounts.sysfs);
+  if (options.command == Command::kServe) keep_off_isolated_cpus(options.mounts);
   const auto session = Session::open(options, *std::move(config));
   if (!session) return fail(session.error());
 

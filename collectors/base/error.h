@@ -30,11 +30,20 @@ constexpr std::string_view to_string(Reason reason) {
   return kReasonNames.at(static_cast<std::size_t>(reason));
 }
 
+/// What code may branch on, where the reason alone does not tell.
+enum class Cause {
+  kOther,
+  kNoEvent,      ///< Nothing in the platform file gives it.
+  kRuledOut,     ///< The platform file says that the processor cannot give it.
+  kNeedsSwitch,  ///< It is off by design, until the configuration asks for it.
+};
+
 struct Error {
   Reason reason = Reason::kInvalid;
   std::string message;  ///< The operation, the object and the cause.
   std::string fix;      ///< What the user can do about it, when known.
   int code = 0;         ///< The errno, if the system reported one.
+  Cause cause = Cause::kOther;
 
   bool operator==(const Error&) const = default;
 };

@@ -9,7 +9,7 @@ namespace {
 Repeat read_repeat(const Yaml& yaml) {
   constexpr int kMostRepeats = 64;
   yaml.allow_keys({"label", "count", "term", "step"});
-  Repeat repeat{.label = yaml.required("label").text(),
+  Repeat repeat{.labels = yaml.required("label").texts(),
                 .count = yaml.required("count").small_integer(),
                 .term = yaml.required("term").text(),
                 .step = yaml["step"].integer()};
@@ -27,12 +27,15 @@ Event read_event(const std::string& name, const Yaml& yaml) {
   event.name = name;
   if (!yaml.is_map()) return event;
 
-  yaml.allow_keys({"event", "boxes", "repeat", "whole_core"});
+  yaml.allow_keys({"event", "boxes", "repeat", "whole_core", "alias_has"});
   const std::string boxes = yaml["boxes"].choice({"one_per_series", "one_per_machine"});
   if (boxes == "one_per_series") event.boxes = BoxChoice::kOnePerSeries;
   if (boxes == "one_per_machine") event.boxes = BoxChoice::kOnePerMachine;
   if (yaml["repeat"]) event.repeat = read_repeat(yaml["repeat"]);
   event.whole_core = yaml["whole_core"].flag();
+  for (const auto& [term, value] : yaml["alias_has"].entries()) {
+    event.alias_has.push_back({term, value.integer()});
+  }
   return event;
 }
 
@@ -48,10 +51,12 @@ Probe read_probe(const Yaml& yaml) {
 Binding read_binding(const Yaml& yaml) {
   Binding binding;
   if (yaml.is_map()) {
-    yaml.allow_keys({"formula", "labels", "multiplexes", "unsupported"});
+    yaml.allow_keys({"formula", "labels", "multiplexes", "unsupported", "fix"});
     if (yaml["unsupported"]) {
-      binding.refusal = Error{Reason::kNotSupported, yaml["unsupported"].text()};
-      binding.inherent = true;
+      binding.refusal = Error{.reason = Reason::kNotSupported,
+                              .message = yaml["unsupported"].text(),
+                              .fix = yaml["fix"].text(),
+                              .cause = Cause::kRuledOut};
       return binding;
     }
     binding.multiplexes = yaml["multiplexes"].flag();

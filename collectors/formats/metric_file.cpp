@@ -9,9 +9,10 @@ namespace pmu {
 namespace {
 
 SeriesDefinition read_series(const Yaml& yaml) {
-  yaml.allow_keys({"role", "labels", "node", "optional"});
+  yaml.allow_keys({"role", "labels", "node", "optional", "instead_of"});
   SeriesDefinition series{.role = yaml.required("role").text(),
-                          .optional = yaml["optional"].flag()};
+                          .optional = yaml["optional"].flag(),
+                          .instead_of = yaml["instead_of"].text()};
   for (const auto& [key, value] : yaml["labels"].entries()) series.labels[key] = value.text();
   const std::string node = yaml["node"].choice({"never", "unless_memory_only_nodes"});
   if (!node.empty())
@@ -21,14 +22,17 @@ SeriesDefinition read_series(const Yaml& yaml) {
 
 MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
   yaml.allow_keys({"help", "type", "buckets", "by", "granular", "highest", "lists_pci_devices",
-                   "counts_workloads", "series"});
+                   "counts_workloads", "never_zero", "share_of", "if_exceeded", "series"});
   MetricDefinition metric{.name = name,
                           .help = yaml.required("help").text(),
                           .by = yaml["by"].texts(),
                           .granular = yaml["granular"].flag(true),
                           .highest = yaml["highest"].flag(),
                           .lists_pci_devices = yaml["lists_pci_devices"].flag(),
-                          .counts_workloads = yaml["counts_workloads"].flag()};
+                          .counts_workloads = yaml["counts_workloads"].flag(),
+                          .never_zero = yaml["never_zero"].flag(),
+                          .share_of = yaml["share_of"].text(),
+                          .if_exceeded = yaml["if_exceeded"].text()};
   const std::string type = yaml["type"].choice({"counter", "gauge", "histogram"});
   if (type == "gauge") metric.type = MetricType::kGauge;
   if (type == "histogram") metric.type = MetricType::kHistogram;
@@ -55,14 +59,15 @@ OptionDefinition read_option(const Yaml& yaml) {
 
 CollectorDefinition read_collector(const Yaml& yaml) {
   yaml.allow_keys({"collector", "help", "on_by_default", "priority", "interval", "granularities",
-                   "default_granularity", "workloads", "options", "metrics", "events", "probes",
-                   "roles"});
+                   "default_granularity", "workloads", "on_every_socket", "options", "metrics",
+                   "events", "probes", "roles"});
   CollectorDefinition collector{.name = yaml.required("collector").text(),
                                 .help = yaml.required("help").text(),
                                 .on_by_default = yaml["on_by_default"].flag(true),
                                 .priority = yaml["priority"].small_integer(),
                                 .default_granularity = yaml["default_granularity"].text()};
   collector.interval = yaml["interval"].duration(collector.interval);
+  collector.on_every_socket = yaml["on_every_socket"].flag();
   const std::string workloads = yaml["workloads"].choice({"cgroups", "resctrl_groups"});
   if (workloads == "cgroups") collector.workloads = WorkloadKind::kCgroup;
   if (workloads == "resctrl_groups") collector.workloads = WorkloadKind::kResctrlGroup;

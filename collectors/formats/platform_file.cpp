@@ -35,10 +35,11 @@ std::vector<int> read_numbers(const Yaml& yaml) {
 }
 
 ProcessorMatch read_match(const Yaml& yaml) {
-  yaml.allow_keys({"vendor", "family", "models", "steppings"});
+  yaml.allow_keys({"vendor", "family", "models", "steppings", "gives_way"});
   ProcessorMatch match{.vendor = yaml["vendor"].text(),
                        .models = read_numbers(yaml["models"]),
-                       .steppings = read_numbers(yaml["steppings"])};
+                       .steppings = read_numbers(yaml["steppings"]),
+                       .gives_way = yaml["gives_way"].flag()};
   if (yaml["family"]) match.family = yaml["family"].small_integer();
   return match;
 }
@@ -55,6 +56,9 @@ void read_limits(const Yaml& yaml, Limits& limits) {
   limits.one_filter = yaml["one_filter"].flag(limits.one_filter);
   limits.max_rate = yaml["max_rate"].number(limits.max_rate);
   limits.refresh = yaml["refresh"].duration(limits.refresh);
+  limits.falls_at_wrap = yaml["falls_at_wrap"].flag(limits.falls_at_wrap);
+  limits.sticks_at_bits = yaml["sticks_at_bits"].small_integer(limits.sticks_at_bits);
+  if (limits.sticks_at_bits > 64) yaml["sticks_at_bits"].fail("a counter has at most 64 bits");
   if (yaml["wraps_in"]) limits.wraps_in = yaml["wraps_in"].duration();
   if (limits.wraps_in && *limits.wraps_in < std::chrono::seconds{1}) {
     yaml["wraps_in"].fail("'wraps_in' must be at least 1s");
@@ -85,14 +89,24 @@ void read_limits(const Yaml& yaml, Limits& limits) {
 
 /// Changes only what the file gives, so that a unit is described by how it differs.
 void read_unit(const Yaml& yaml, UnitDescription& unit) {
-  yaml.allow_keys({"counters", "counters_without_smt", "fixed", "restricted", "free_running",
-                   "one_filter", "max_rate", "wraps_in", "refresh", "other_names", "driver",
-                   "number_label", "per_controller", "numbered_across_sockets", "unwired",
-                   "distinct_by", "ports"});
+  yaml.allow_keys({"counters",        "counters_without_smt",
+                   "fixed",           "restricted",
+                   "free_running",    "one_filter",
+                   "max_rate",        "wraps_in",
+                   "refresh",         "other_names",
+                   "driver",          "number_label",
+                   "per_controller",  "numbered_across_sockets",
+                   "unwired",         "distinct_by",
+                   "ports",           "falls_at_wrap",
+                   "sticks_at_bits",  "since_linux",
+                   "once_per_socket", "slice_kibibytes"});
   read_limits(yaml, unit.limits);
   unit.counters_without_smt =
       read_counters(yaml["counters_without_smt"], unit.counters_without_smt);
   unit.driver = yaml["driver"].text(unit.driver);
+  unit.since_linux = yaml["since_linux"].text(unit.since_linux);
+  unit.once_per_socket = yaml["once_per_socket"].flag(unit.once_per_socket);
+  unit.slice_kibibytes = yaml["slice_kibibytes"].small_integer(unit.slice_kibibytes);
   unit.number_label = yaml["number_label"].text(unit.number_label);
   unit.per_controller = yaml["per_controller"].small_integer(unit.per_controller);
   unit.numbered_across_sockets = yaml["numbered_across_sockets"].flag(unit.numbered_across_sockets);
@@ -234,6 +248,7 @@ Result<Platform> load_platform(const std::vector<std::string>& user_files,
   if (!files) return files.error();
   std::optional<std::size_t> chosen;
   int best = 0;
+  int best_for_users = 0;  // What a file of the user's must reach.
   for (std::size_t index = 0; index < files->size(); ++index) {
     const File& file = (*files)[index];
     std::vector<ProcessorMatch> matches;
@@ -251,9 +266,10 @@ Result<Platform> load_platform(const std::vector<std::string>& user_files,
     }
     if (is_replaced(*files, index)) continue;
     for (const auto& match : matches) {
-      if (exactness(match, processor) < best) continue;
-      best = exactness(match, processor);
-      chosen = index;
+      const int keys = exactness(match, processor);
+      if (keys >= (file.user_path.empty() ? best : best_for_users)) chosen = index;
+      best = std::max(best, keys);
+      if (!match.gives_way) best_for_users = std::max(best_for_users, keys);
     }
   }
   if (!chosen) return invalid("no platform file matches this processor");

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "collectors/base/text.h"
+#include "collectors/host/drivers.h"
 #include "collectors/host/sysfs.h"
 
 namespace pmu {
@@ -112,6 +113,7 @@ std::size_t describe_pmus(Host& host, const AcceleratorKind& kind, Machine& mach
     pmu.boxes.resize(std::min<std::size_t>(pmu.boxes.size(), 1));
     if (!is_enabled(host, pmu.name)) {
       pmu.boxes.clear();
+      pmu.isolated.clear();
       disabled.push_back(&pmu);
     }
     for (Box& box : pmu.boxes) {
@@ -167,15 +169,16 @@ void add_qat(Host& host, const std::vector<std::string>& addresses, Machine& mac
   machine.pmus.push_back(std::move(pmu));
 }
 
-Error why_no_pmu(const AcceleratorKind& kind, bool has_this_kind, bool has_any_kind) {
+Error why_no_pmu(const AcceleratorKind& kind, bool has_this_kind, bool has_any_kind,
+                 bool driver_is_loaded) {
   if (!has_this_kind) {
     return {Reason::kNotPresent, fmt::format("this machine has no {} device",
                                              has_any_kind ? kind.title : "DSA, IAA or QAT")};
   }
   return {Reason::kNotPresent,
           fmt::format("the kernel shows no counters for the {} devices", kind.title),
-          "run `modprobe idxd` on a kernel with CONFIG_INTEL_IDXD_PERFMON, or use "
-          "`backend: direct`"};
+          fmt::format("{} a kernel with CONFIG_INTEL_IDXD_PERFMON, or use `backend: direct`",
+                      driver_is_loaded ? "idxd is loaded, so boot" : "run `modprobe idxd` on")};
 }
 
 std::string count_of(const AcceleratorKind& kind) { return fmt::format("{}_devices", kind.label); }
@@ -198,7 +201,7 @@ void discover_accelerators(Host& host, Machine& machine) {
     };
     if (std::ranges::any_of(machine.pmus, is_its)) continue;
     machine.missing[std::string{kind->family}] =
-        why_no_pmu(*kind, has_accelerator(machine, *kind), has_any);
+        why_no_pmu(*kind, has_accelerator(machine, *kind), has_any, is_driver_loaded(host, "idxd"));
   }
 }
 

@@ -10,6 +10,8 @@
 #include <array>
 #include <cerrno>
 
+#include "collectors/host/known_loop.h"
+
 namespace pmu {
 namespace {
 
@@ -63,6 +65,7 @@ Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const SourceSpec& spe
         counter.stopwatch
             ? attributes_of(PERF_TYPE_SOFTWARE, {{PERF_COUNT_SW_CPU_CLOCK}}, group.empty())
             : attributes_of(spec.perf_type, counter.encoding, group.empty());
+    attributes.fields.exclude_guest = spec.excludes_guests;
     const long fd = ::syscall(SYS_perf_event_open, &attributes, cgroup.get(), spec.cpu.value,
                               group.empty() ? -1 : group.front().get(), flags);
     if (const int code = errno; fd < 0) {
@@ -78,6 +81,8 @@ Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const SourceSpec& spe
   }
   return group;
 }
+
+Result<double> LocalOpener::count_known_loop() { return count_known_loop_here(); }
 
 Privileges LocalOpener::privileges() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};

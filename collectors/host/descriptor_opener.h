@@ -18,6 +18,9 @@ class DescriptorOpener {
   virtual Result<UniqueFd> open_file(const std::string& path, bool for_writing) = 0;
   /// The spec's events as one enabled group, the leader first.
   virtual Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) = 0;
+  /// See Host::count_known_loop. The loop runs where the event may be opened.
+  virtual Result<double> count_known_loop() = 0;
+
   virtual Privileges privileges() = 0;
 };
 
@@ -26,6 +29,7 @@ class LocalOpener final : public DescriptorOpener {
  public:
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override;
   Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override;
+  Result<double> count_known_loop() override;
   Privileges privileges() override;
 };
 

@@ -54,8 +54,8 @@ std::optional<double> discover_dimm_speed(Host& host) {
   // SMBIOS 3.x, section 7.18, Memory Device (type 17).
   constexpr std::size_t kLength = 0x01, kSize = 0x0c, kType = 0x12;
   constexpr std::size_t kRatedSpeed = 0x15, kConfiguredSpeed = 0x20;
-  // DDR3, DDR4 and DDR5, each with its lowest speed.
-  const std::map<unsigned, unsigned> slowest{{0x18, 800}, {0x1a, 1600}, {0x22, 3200}};
+  // DDR3, DDR4, DDR5 and DDR5 as MRDIMMs, each with its lowest speed.
+  const std::map<unsigned, unsigned> slowest{{0x18, 800}, {0x1a, 1600}, {0x22, 3200}, {0x25, 6400}};
 
   std::set<unsigned> speeds;
   for (const auto& entry : sysfs::names(host, kSmbiosFolder)) {

@@ -68,7 +68,7 @@ class Host {
   /// Raises the limit on open descriptors as far as is allowed, and gives it.
   virtual std::size_t raise_descriptor_limit() = 0;
 
-  /// Runs a known loop on this thread, and gives the instructions counted over those it has.
+  /// Runs a known loop, and gives the instructions counted over those it has.
   virtual Result<double> count_known_loop() = 0;
 
   using Measurement = std::function<Result<std::vector<double>>()>;

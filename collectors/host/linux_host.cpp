@@ -13,7 +13,7 @@
 
 #include "collectors/base/file.h"
 #include "collectors/base/text.h"
-#include "collectors/host/known_loop.h"
+#include "collectors/host/sysfs.h"
 
 namespace pmu {
 namespace {
@@ -56,7 +56,7 @@ class LinuxNumberFile final : public NumberFile {
     std::array<char, 32> bytes;
     const ssize_t size = ::pread(file_.get(), bytes.data(), bytes.size(), 0);
     if (const int code = errno; size < 0) return system_error(code, "read " + path_);
-    const auto text = trim({bytes.data(), static_cast<std::size_t>(size)});
+    const auto text = sysfs::without_padding({bytes.data(), static_cast<std::size_t>(size)});
     std::int64_t value = 0;
     const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
     if (problem == std::errc{} && end == text.end()) return value;
@@ -163,6 +163,6 @@ std::size_t LinuxHost::raise_descriptor_limit() {
   return ::setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
-Result<double> LinuxHost::count_known_loop() { return count_known_loop_here(); }
+Result<double> LinuxHost::count_known_loop() { return opener_.count_known_loop(); }
 
 }  // namespace pmu

@@ -92,33 +92,45 @@ std::map<std::string, std::vector<int>> read_core_types(Host& host, Machine& mac
 
 void add_box_for_each_cpu(const Machine& machine, const std::vector<const Cpu*>& cpus, Pmu& pmu) {
   for (const Cpu* cpu : cpus) {
-    if (cpu->excluded) continue;
-    pmu.boxes.push_back({.cpu = cpu->id, .labels = labels_of_cpu(machine, *cpu)});
+    if (cpu->excluded) {
+      pmu.isolated.push_back({labels_of_cpu(machine, *cpu), false});
+    } else {
+      pmu.boxes.push_back({.cpu = cpu->id, .labels = labels_of_cpu(machine, *cpu)});
+    }
   }
+}
+
+/// Whether every CPU that shares this one's last-level cache is isolated too.
+bool is_whole_cache_isolated(Host& host, const Machine& machine, const Cpu& cpu) {
+  const auto sharers = sysfs::list(
+      host,
+      fmt::format("/sys/devices/system/cpu/cpu{}/cache/index3/shared_cpu_list", cpu.id.value));
+  return sharers && std::ranges::all_of(online_among(machine, *sharers), &Cpu::excluded);
 }
 
 /// A cpumask names one CPU for each box, and says no more of the box than which core, cache or die
 /// it shares with that CPU.
-void add_shared_boxes(Machine& machine, const std::vector<const Cpu*>& cpus, int number, Pmu& pmu) {
+void add_shared_boxes(Host& host, Machine& machine, const std::vector<const Cpu*>& cpus, int number,
+                      Pmu& pmu) {
   const bool per_core = pmu.family.ends_with("_core");
   const bool several_in_a_die = cpus.size() > logical_dies(machine).size();
   for (const Cpu* cpu : cpus) {
-    // Events that were opened on another CPU would be moved to this one all the same.
-    const bool serves_a_die = !per_core && !several_in_a_die;
-    if (cpu->excluded && serves_a_die) machine.excluded_readers.insert(cpu->id);
-    if (cpu->excluded) continue;
-    Box box{.cpu = cpu->id, .number = number};
-    box.labels =
+    Labels labels =
         per_core ? labels_of_cpu(machine, *cpu) : labels_of_socket(machine, cpu->socket, cpu->die);
-    box.labels.erase("cpu");
-    // The dies that are left would pass for the whole socket in its peak and utilization.
-    const auto hides_a_die = [&](const Cpu* other) {
-      return other->excluded && other->socket == cpu->socket;
-    };
-    if (serves_a_die && box.labels.contains("die") && std::ranges::any_of(cpus, hides_a_die))
-      continue;
-    if (several_in_a_die && cpu->node) box.labels["numa_node"] = std::to_string(*cpu->node);
-    pmu.boxes.push_back(std::move(box));
+    labels.erase("cpu");
+    if (several_in_a_die && cpu->node) labels["numa_node"] = std::to_string(*cpu->node);
+
+    // Events that were opened on another CPU would be moved to this one all the same.
+    if (!cpu->excluded) {
+      pmu.boxes.push_back({.cpu = cpu->id, .number = number, .labels = std::move(labels)});
+    } else if (per_core || several_in_a_die) {
+      const bool spoils_sums = !per_core && !is_whole_cache_isolated(host, machine, *cpu);
+      pmu.isolated.push_back({std::move(labels), spoils_sums});
+    } else {
+      // The dies that are left would pass for the whole socket, so all of it is left out.
+      pmu.isolated.push_back({{{"socket", labels.at("socket")}}});
+      machine.excluded_readers.insert(cpu->id);
+    }
   }
 }
 
@@ -172,11 +184,12 @@ void discover_perf_pmus(Host& host, Machine& machine) {
       add_box_for_each_cpu(machine, online_among(machine, core->second), pmu);
     } else if (has("cpumask")) {
       const auto mask = sysfs::list(host, folder + "/cpumask").value_or(std::vector<int>{});
-      add_shared_boxes(machine, online_among(machine, mask), number, pmu);
+      add_shared_boxes(host, machine, online_among(machine, mask), number, pmu);
       read_die_mappings(host, machine, folder, files, pmu);
     } else {
       add_box_for_each_cpu(machine, all_cpus, pmu);
     }
+    pmu.excludes_guests = machine.mediated_pmu && pmu.family == "cpu";
     auto& vocabulary = vocabularies[pmu.family == "cpu" ? name : family];
     if (!vocabulary) vocabulary = read_vocabulary(host, folder);
     pmu.vocabulary = vocabulary;

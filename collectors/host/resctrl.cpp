@@ -150,12 +150,9 @@ Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& 
     const Cpu* reader = reader_of(domain, nohz_full);
     if (reader == nullptr || !reader->excluded) return false;
     machine.excluded_readers.insert(reader->id);
+    pmu.isolated.push_back({domain.labels});
     return true;
   });
-  if (domains.empty()) {
-    pmu.fault = {Reason::kNotPresent, "the kernel reads resctrl through isolated CPUs",
-                 "to have it anyway, set `count_isolated_cpus: true`"};
-  }
   for (const Workload& group : groups) {
     for (const Domain& domain : domains) {
       Box box{.labels = domain.labels, .address = group.folder + kData + domain.folder};

@@ -5,10 +5,15 @@
 
 namespace pmu::sysfs {
 
+std::string_view without_padding(std::string_view bytes) {
+  // Some kernels end a list of CPUs with a NUL, and some leave stray bytes after it.
+  return trim(bytes.substr(0, bytes.find('\0')));
+}
+
 std::optional<std::string> text(Host& host, const std::string& path) {
   const auto content = host.read_file(path);
   if (!content) return std::nullopt;
-  return std::string{trim(*content)};
+  return std::string{without_padding(*content)};
 }
 
 std::optional<int> number(Host& host, const std::string& path) {

@@ -17,6 +17,9 @@ inline constexpr const char* kPciFolder = "/sys/bus/pci/devices";
 /// missing, unreadable or malformed.
 namespace pmu::sysfs {
 
+/// A file's value, less the blanks and the stray bytes around it.
+std::string_view without_padding(std::string_view bytes);
+
 std::optional<std::string> text(Host& host, const std::string& path);
 std::optional<int> number(Host& host, const std::string& path);
 std::optional<std::vector<int>> list(Host& host, const std::string& path);

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "collectors/base/text.h"
+#include "collectors/host/drivers.h"
+#include "collectors/host/isolation.h"
 #include "collectors/host/perf_pmus.h"
 #include "collectors/host/sysfs.h"
 
@@ -45,13 +47,22 @@ std::optional<Cpu> read_cpu(Host& host, int id) {
              .core = sysfs::number(host, folder + "core_id").value_or(id)};
 }
 
-/// Calls `change` on each online CPU that the file lists.
+/// Calls `change` on each of the CPUs that is online.
 template <typename Change>
-void for_listed(Host& host, const std::string& path, Machine& machine, const Change& change) {
-  for (const int id : sysfs::list(host, path).value_or(std::vector<int>{})) {
+void for_online(const std::vector<int>& ids, Machine& machine, const Change& change) {
+  for (const int id : ids) {
     const auto cpu = std::ranges::lower_bound(machine.cpus, CpuId{id}, {}, &Cpu::id);
     if (cpu != machine.cpus.end() && cpu->id.value == id) change(*cpu);
   }
+}
+
+/// The CPUs that a node's folder links to. An offline one leaves the cpulist, but keeps its link.
+std::vector<int> linked_cpus(Host& host, const std::string& node_folder) {
+  std::vector<int> cpus;
+  for (const auto& entry : sysfs::names(host, node_folder)) {
+    if (const auto cpu = sysfs::number_after(entry, "cpu")) cpus.push_back(*cpu);
+  }
+  return cpus;
 }
 
 void read_nodes(Host& host, Machine& machine) {
@@ -59,19 +70,15 @@ void read_nodes(Host& host, Machine& machine) {
     const auto node = sysfs::number_after(name, "node");
     if (!node) continue;
     machine.nodes.insert(*node);
+    const std::string folder = fmt::format("{}/{}", kNodes, name);
+    const auto listed = sysfs::list(host, folder + "/cpulist");
     bool has_cpus = false;
-    for_listed(host, fmt::format("{}/{}/cpulist", kNodes, name), machine, [&](Cpu& cpu) {
+    for_online(listed ? *listed : linked_cpus(host, folder), machine, [&](Cpu& cpu) {
       cpu.node = node;
       has_cpus = true;
     });
     if (has_cpus) continue;
-    // An offline CPU leaves the node's cpulist, but keeps its link there.
-    const auto entries = sysfs::names(host, fmt::format("{}/{}", kNodes, name));
-    const auto is_cpu = [](const auto& entry) {
-      return sysfs::number_after(entry, "cpu").has_value();
-    };
-    (std::ranges::any_of(entries, is_cpu) ? machine.offline_nodes : machine.memory_only_nodes) =
-        true;
+    (linked_cpus(host, folder).empty() ? machine.memory_only_nodes : machine.offline_nodes) = true;
   }
 }
 
@@ -81,13 +88,37 @@ bool has_several_dies(Host& host, Machine& machine) {
   std::set<int> sockets;
   std::set<std::pair<int, int>> dies;
   for (const char* pmu : {"cstate_die", "uncore_imc_0"}) {
-    for_listed(host, fmt::format("{}/{}/cpumask", kPerfPmuFolder, pmu), machine,
-               [&](const Cpu& cpu) {
-                 sockets.insert(cpu.socket);
-                 dies.emplace(cpu.socket, cpu.die);
-               });
+    const auto mask = sysfs::list(host, fmt::format("{}/{}/cpumask", kPerfPmuFolder, pmu));
+    for_online(mask.value_or(std::vector<int>{}), machine, [&](const Cpu& cpu) {
+      sockets.insert(cpu.socket);
+      dies.emplace(cpu.socket, cpu.die);
+    });
   }
   return dies.size() > sockets.size();
+}
+
+/// Under cluster-on-die a socket shows one cache for each of its nodes.
+std::optional<int> read_cache_size(Host& host, const Machine& machine) {
+  int total = 0;
+  std::set<int> served;
+  for (const Cpu& cpu : machine.cpus) {
+    if (cpu.socket != machine.cpus.front().socket || served.contains(cpu.id.value)) continue;
+    const std::string folder = fmt::format("{}/cpu{}/cache/index3/", kCpus, cpu.id.value);
+    const std::string size = sysfs::text(host, folder + "size").value_or("");
+    const auto kibibytes = parse_int(size.substr(0, size.find('K')));
+    if (!kibibytes || *kibibytes < 0 || *kibibytes > (1 << 20)) return std::nullopt;
+    total += *kibibytes;
+    const auto sharers = sysfs::list(host, folder + "shared_cpu_list");
+    if (!sharers) break;
+    served.insert(sharers->begin(), sharers->end());
+  }
+  return total;
+}
+
+/// States 0 and 1 are polling and C1, in which a package stays awake.
+bool can_sleep_deeply(Host& host, const Machine& machine) {
+  const int cpu = machine.cpus.front().id.value;
+  return sysfs::text(host, fmt::format("{}/cpu{}/cpuidle/state2/name", kCpus, cpu)).has_value();
 }
 
 void set_constants(Host& host, Machine& machine) {
@@ -105,6 +136,7 @@ void set_constants(Host& host, Machine& machine) {
       {"num_cpus_online", count(machine.cpus)},
       {"num_numa_nodes", std::max(count(machine.nodes), 1.0)},
       {"has_pmem", std::ranges::count(tables, "NFIT") > 0 ? 1 : 0},
+      {"has_deep_idle", can_sleep_deeply(host, machine) ? 1 : 0},
   };
 }
 
@@ -116,7 +148,8 @@ Result<Machine> discover_topology(Host& host, bool count_isolated_cpus) {
   if (!online) return online.error();
 
   Machine machine{.processor = read_processor(host)};
-  for (const int id : parse_number_list(*online).value_or(std::vector<int>{})) {
+  for (const int id :
+       parse_number_list(sysfs::without_padding(*online)).value_or(std::vector<int>{})) {
     if (const auto cpu = read_cpu(host, id)) machine.cpus.push_back(*cpu);
   }
   if (machine.cpus.empty()) return invalid(online_path + " names no CPU that has a topology");
@@ -127,13 +160,13 @@ Result<Machine> discover_topology(Host& host, bool count_isolated_cpus) {
         std::max(static_cast<int>(present->size()) - static_cast<int>(machine.cpus.size()), 0);
   }
   if (!count_isolated_cpus) {
-    for (const char* file : {"isolated", "nohz_full"}) {
-      for_listed(host, fmt::format("{}/{}", kCpus, file), machine,
-                 [](Cpu& cpu) { cpu.excluded = true; });
-    }
+    const auto isolated = isolated_cpus(host);
+    for (Cpu& cpu : machine.cpus) cpu.excluded = isolated.contains(cpu.id.value);
   }
   machine.several_dies = has_several_dies(host, machine);
   machine.nmi_watchdog = sysfs::number(host, "/proc/sys/kernel/nmi_watchdog") == 1;
+  machine.mediated_pmu = has_mediated_pmu(host);
+  machine.cache_kibibytes = read_cache_size(host, machine);
   read_nodes(host, machine);
   set_constants(host, machine);
   return machine;

@@ -1,5 +1,7 @@
 #include "collectors/metrics/collector.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <map>
@@ -69,13 +71,14 @@ void Collector::adopt(CollectorPlan plan) {
 
   slots_ = take_or_make_slots(plan);
   plan_ = std::move(plan);
+  health_.planned_coverage = plan_.coverage;
   tallies_.clear();
   for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally());
   series_.clear();
   const auto accounts = ledger_.open_accounts(*plan_.layout);
   for (const auto& family : *plan_.layout) {
     for (std::size_t i = 0; i < family.series.size(); ++i) {
-      series_.emplace_back(plan_.series[series_.size()], family, accounts[series_.size()],
+      series_.emplace_back(plan_.series[series_.size()], family, *accounts[series_.size()],
                            tallies_);
     }
   }
@@ -140,6 +143,34 @@ void Collector::update_series(bool takes_sample) {
   const Round round{tallies_, takes_sample,
                     to_seconds(std::min(plan_.interval / 2, kShortestWindow)), scratch_};
   for (auto& series : series_) series.update(round);
+  for (const CeilingPlan& ceiling : plan_.ceilings) {
+    Series& gauge = series_[ceiling.gauge];
+    Series& shares = series_[ceiling.shares];
+    if (shares.take_excess()) gauge.refute();
+    if (!gauge.is_refuted()) continue;
+    gauge.withhold();
+    shares.withhold();
+  }
+}
+
+std::optional<Error> Collector::why_series_are_withheld() const {
+  for (const CeilingPlan& ceiling : plan_.ceilings) {
+    if (!series_[ceiling.gauge].is_refuted()) continue;
+    return Error{Reason::kNotSupported,
+                 fmt::format("{} cannot be true, as more than that was measured", ceiling.name),
+                 ceiling.fix};
+  }
+  std::size_t position = 0;
+  for (const Family& family : *plan_.layout) {
+    for (const Labels& labels : family.series) {
+      const bool is_optional = plan_.series[position].optional;
+      if (!series_[position++].has_never_counted() || is_optional) continue;
+      return Error{Reason::kNotPresent,
+                   fmt::format("the counter for {}{} is listed, and has never moved", family.name,
+                               braced(labels))};
+    }
+  }
+  return std::nullopt;
 }
 
 void Collector::assess() {
@@ -165,10 +196,9 @@ void Collector::assess() {
     }
   }
 
-  const auto unforeseen = std::ranges::find_if(plan_.omissions, [](const Omission& omission) {
-    return !omission.optional && !omission.expected;
-  });
+  const auto unforeseen = std::ranges::find_if(plan_.omissions, &Omission::needs_a_reason);
   if (!shortfall && unforeseen != plan_.omissions.end()) shortfall = unforeseen->error;
+  if (!shortfall) shortfall = why_series_are_withheld();
   health_.units_active = std::count(box_failed_.begin(), box_failed_.end(), false);
   const bool has_nothing = shortfall && health_.units_active == 0 && !box_failed_.empty();
   health_.up = !plan_.problem && failure == nullptr && !has_nothing;

@@ -57,6 +57,7 @@ class Collector {
   std::vector<Slot> take_or_make_slots(const CollectorPlan& plan);
   void open_sources();
   void update_series(bool takes_sample);
+  std::optional<Error> why_series_are_withheld() const;
   void assess();
   void add_coverage();
 

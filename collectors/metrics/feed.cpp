@@ -15,7 +15,10 @@ constexpr int kBadReadsBeforeReopening = 3;
 }  // namespace
 
 Feed::Feed(const SourceSpec& spec, Open open)
-    : open_(std::move(open)), wraps_in_(spec.wraps_in), tally_(spec) {}
+    : open_(std::move(open)),
+      wraps_in_(spec.wraps_in),
+      sticks_at_bits_(spec.sticks_at_bits),
+      tally_(spec) {}
 
 void Feed::fail(Error error) {
   // Being outranked by another tool is a state, which coverage shows.
@@ -49,6 +52,7 @@ void Feed::read(Duration now) {
     retry_after_ = {};
     error_.reset();
     if (const auto added = tally_.add(reading_); !added) fail(added.error());
+    if (is_half_full()) reopen(now);
     return;
   }
 
@@ -61,6 +65,25 @@ void Feed::read(Duration now) {
     back_off(now);
     open_if_due(now);
   }
+}
+
+bool Feed::is_half_full() const {
+  return sticks_at_bits_ > 0 && std::ranges::any_of(reading_.values, [&](const Value& value) {
+           return value.count >> (sticks_at_bits_ - 1) != 0;
+         });
+}
+
+/// The kernel starts a new event's counter at zero, and the latest interval stays measured.
+void Feed::reopen(Duration now) {
+  source_.reset();
+  auto opened = open_();
+  if (!opened) {
+    tally_.miss();
+    fail(opened.error());
+    return back_off(now);
+  }
+  source_ = *std::move(opened);
+  tally_.rebase();
 }
 
 void Feed::release(const Error& why) {

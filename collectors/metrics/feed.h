@@ -34,9 +34,12 @@ class Feed {
  private:
   void fail(Error error);
   void back_off(Duration now);
+  bool is_half_full() const;
+  void reopen(Duration now);
 
   Open open_;
   std::optional<Duration> wraps_in_;
+  int sticks_at_bits_;
   std::unique_ptr<Source> source_;
   Reading reading_;
   Tally tally_;

@@ -15,9 +15,9 @@ std::string key_of(const Family& family, const Labels& labels) {
 
 }  // namespace
 
-std::vector<std::span<double>> Ledger::open_accounts(const Layout& layout) {
+std::vector<Account*> Ledger::open_accounts(const Layout& layout) {
   ++layouts_;
-  std::vector<std::span<double>> opened;
+  std::vector<Account*> opened;
   for (const auto& family : layout) {
     for (const auto& labels : family.series) {
       Account& account = accounts_[key_of(family, labels)];
@@ -29,7 +29,7 @@ std::vector<std::span<double>> Ledger::open_accounts(const Layout& layout) {
                               is_gauge ? std::numeric_limits<double>::quiet_NaN() : 0);
       }
       account.last_layout = layouts_;
-      opened.emplace_back(account.values);
+      opened.push_back(&account);
     }
   }
   forget_the_oldest();

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "collectors/metrics/ledger.h"
 #include "collectors/metrics/tally.h"
 #include "collectors/model/plan.h"
 
@@ -19,12 +20,26 @@ struct Round {
 /// Applies one series' formula to what its counters added since it last did.
 class Series {
  public:
-  Series(const SeriesPlan& plan, const Family& family, std::span<double> account,
+  Series(const SeriesPlan& plan, const Family& family, Account& account,
          std::span<const Tally* const> tallies);
 
   void update(const Round& round);
   /// Before it is dropped: a sum that is withheld takes in what its working counters have counted.
   void settle(const Round& round);
+  /// Leaves it off the page until the next update.
+  void withhold() { withheld_ = true; }
+
+  /// Whether it is withheld because its counters, which should always move, never have.
+  bool has_never_counted() const { return never_counted_; }
+
+  /// Whether a histogram's samples have stayed above 1, which no share can, since it was last
+  /// asked.
+  bool take_excess();
+
+  /// Of a ceiling: notes that its present value is too low, or tells whether it was.
+  void refute();
+  bool is_refuted() const;
+
   /// Appends its values, or NaN for each if it is withheld.
   void write(std::vector<double>& values) const;
 
@@ -39,13 +54,17 @@ class Series {
   /// The mean time that its counters have covered since their marks; nothing if it has none.
   std::optional<double> elapsed(const Round& round) const;
   double evaluate(const Round& round, double seconds);
-  void observe(double value);
+  bool counters_stand_still(const Round& round) const;
+  void add_to_total(double amount, double seconds);
+  void observe(double value, double seconds);
 
   const SeriesPlan* plan_;
   const Family* family_;
-  std::span<double> account_;
+  Account* account_;
   std::vector<Mark> marks_;
   bool withheld_ = true;
+  bool never_counted_ = false;
+  double seconds_in_excess_ = 0;
 };
 
 }  // namespace pmu

@@ -25,6 +25,7 @@ Tally::Tally(const SourceSpec& spec)
       max_rate_(spec.max_rate),
       wraps_in_(spec.wraps_in),
       follows_a_cgroup_(!spec.cgroup.empty()),
+      multiplexed_(spec.multiplexed),
       longest_turn_(longest_turn(spec)),
       totals_(spec.counters.size()),
       measured_(spec.counters.size()) {
@@ -33,9 +34,13 @@ Tally::Tally(const SourceSpec& spec)
 }
 
 void Tally::restart() {
+  rebase();
+  miss();
+}
+
+void Tally::rebase() {
   baseline_ = {.values = std::vector<Value>(totals_.size())};
   seen_ = {};
-  miss();
 }
 
 void Tally::miss() {
@@ -79,7 +84,12 @@ Result<void> Tally::add(const Reading& reading) {
   const Window window{reading.enabled - baseline_.enabled, reading.running - baseline_.running};
   auto verdict = judge(reading, window);
   const bool waits_for_a_turn = window.enabled < longest_turn_;
-  if (!verdict && verdict.error().reason == Reason::kBusy && waits_for_a_turn) return verdict;
+  if (!verdict && verdict.error().reason == Reason::kBusy && waits_for_a_turn) {
+    if (!multiplexed_) return verdict;
+    // Our own groups keep it waiting, so its totals are only a little late.
+    for (std::size_t i = 0; i < totals_.size(); ++i) measured_[i] = reading.values[i].present;
+    return {};
+  }
 
   const bool shared = window.running > Duration::zero() && window.running < window.enabled;
   const double stretch = shared ? to_seconds(window.enabled) / to_seconds(window.running) : 1;

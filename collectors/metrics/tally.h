@@ -25,6 +25,9 @@ class Tally {
   Result<void> add(const Reading& reading);
   /// The source is new, and counts from zero.
   void restart();
+  /// The same for a source that takes over from one that was read a moment ago.
+  void rebase();
+
   /// The latest interval was not read.
   void miss();
 
@@ -45,6 +48,7 @@ class Tally {
   double max_rate_;
   std::optional<Duration> wraps_in_;
   bool follows_a_cgroup_;
+  bool multiplexed_;
   Duration longest_turn_;
   std::vector<bool> levels_;
   Reading baseline_;

@@ -27,7 +27,6 @@ struct Binding {
   Labels labels;                 ///< For the series that shows it.
   bool multiplexes = false;      ///< Used only if the collector's settings allow multiplexing.
   std::optional<Error> refusal;  ///< In place of a formula: why there is none.
-  bool inherent = false;         ///< The refusal is a fact about the processor, and nobody's fault.
 };
 
 /// The names that formulas can use.
@@ -46,7 +45,8 @@ struct SeriesDefinition {
   std::string role;
   Labels labels;
   NodeRule node = NodeRule::kAlways;
-  bool optional = false;  ///< Many machines lack it, so its absence is not worth a report.
+  bool optional = false;   ///< Many machines lack it, so its absence is not worth a report.
+  std::string instead_of;  ///< A role. The series exists only where that one cannot be had.
 };
 
 struct MetricDefinition {
@@ -62,6 +62,9 @@ struct MetricDefinition {
   bool highest = false;  ///< An input is the highest of its boxes, not their sum.
   bool lists_pci_devices = false;  ///< One series, of value 1, for each device behind a port.
   bool counts_workloads = false;   ///< Its roles are `counted`, `skipped` and `nested`.
+  bool never_zero = false;  ///< A counter that works always moves, so one that has not is withheld.
+  std::string share_of;     ///< A histogram's samples are shares of this gauge, which bounds them.
+  std::string if_exceeded;  ///< What the user can do when they exceed it.
   std::vector<SeriesDefinition> series;
 };
 
@@ -89,6 +92,7 @@ struct CollectorDefinition {
   std::string default_granularity;
   WorkloadKind workloads = WorkloadKind::kNone;
   bool has_users_events = false;
+  bool on_every_socket = false;  ///< A socket that lacks one of its series is worth a report.
   std::map<std::string, OptionDefinition> options;
   std::vector<MetricDefinition> metrics;
   Bindings bindings;

@@ -21,12 +21,12 @@ struct Term {
 enum class BoxChoice {
   kEvery,
   kOnePerSeries,   ///< A clock, which every box would count alike.
-  kOnePerMachine,  ///< Something that covers the whole machine, whichever socket reads it.
+  kOnePerMachine,  ///< Something that covers the whole machine; see Machine::lead_socket.
 };
 
 /// Makes several events of one, for a box that tells its ports, links or queues apart by event.
 struct Repeat {
-  std::string label;  ///< Gets the values 0 to count - 1.
+  std::vector<std::string> labels;  ///< Each gets the values 0 to count - 1.
   int count = 0;
   std::string term;
   std::uint64_t step = 0;  ///< Added to `term` each time; 0 sets `term` to the one bit of its turn.
@@ -41,6 +41,7 @@ struct Event {
   std::optional<int> number;  ///< Only the family's PMU of this number; see Box::number.
   std::string alias;          ///< An event that the PMU describes itself; `terms` amend it.
   std::vector<Term> terms;
+  std::vector<Term> alias_has;  ///< The alias is believed only if the kernel gives it these terms.
   bool count_user = true;
   bool count_kernel = true;
   BoxChoice boxes = BoxChoice::kEvery;

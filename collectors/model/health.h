@@ -16,6 +16,7 @@ struct Health {
   /// Each is the mean over the collector's groups, added up since the start.
   double enabled_seconds = 0;
   double running_seconds = 0;
+  double planned_coverage = 1;  ///< See CollectorPlan::coverage.
   std::uint64_t errors = 0;
   double duration_seconds = 0;
 };

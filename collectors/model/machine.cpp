@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "collectors/base/text.h"
+
 namespace pmu {
 
 const Cpu* find_cpu(const Machine& machine, CpuId id) {
@@ -24,6 +26,22 @@ std::vector<Cpu> logical_dies(const Machine& machine) {
   std::vector<Cpu> dies;
   for (const auto& [place, cpu] : firsts) dies.push_back(cpu);
   return dies;
+}
+
+bool knows_a_root_bus(const Machine& machine) {
+  return std::ranges::any_of(machine.pmus, [](const Pmu& pmu) {
+    return std::ranges::any_of(pmu.boxes, [](const Box& box) { return !box.root_bus.empty(); });
+  });
+}
+
+void add_controller_node(const Machine& machine, Labels& labels) {
+  const auto controller = labels.find("controller");
+  const auto socket = labels.find("socket");
+  if (controller == labels.end() || socket == labels.end()) return;
+  const auto nodes = machine.controller_nodes.find(parse_int(socket->second).value_or(-1));
+  if (nodes == machine.controller_nodes.end()) return;
+  const auto node = nodes->second.find(parse_int(controller->second).value_or(-1));
+  if (node != nodes->second.end()) labels["numa_node"] = std::to_string(node->second);
 }
 
 Labels labels_of_cpu(const Machine& machine, const Cpu& cpu) {

@@ -52,6 +52,12 @@ struct Machine {
   /// Excluded CPUs through which the kernel reads what others share. That is left alone too.
   std::set<CpuId> excluded_readers;
   bool nmi_watchdog = false;
+  bool mediated_pmu = false;       ///< KVM hands the core counters to its guests.
+  std::optional<int> lead_socket;  ///< The one that counts the whole platform's energy, if known.
+  std::optional<int> cache_kibibytes;  ///< Of the last level, in the first socket.
+  std::set<std::string> drivers;  ///< Those that are loaded, of the ones that we might suggest.
+  /// See Settings. A box that tells its controllers apart by event gets its nodes late.
+  std::map<int, std::map<int, int>> controller_nodes;
   std::vector<Pmu> pmus;
   std::map<std::string, Error> missing;  ///< Why a family that the platform has is not in `pmus`.
   std::vector<PciDevice> pci_devices;
@@ -66,6 +72,12 @@ std::vector<int> sockets_of(const Machine& machine);
 /// One CPU of each socket, or of each die if there are several, in the order in which the kernel
 /// numbers its logical dies.
 std::vector<Cpu> logical_dies(const Machine& machine);
+
+/// Whether any PCIe stack is known to serve a particular bus.
+bool knows_a_root_bus(const Machine& machine);
+
+/// Adds numa_node to the labels of a memory controller, if the settings give its node.
+void add_controller_node(const Machine& machine, Labels& labels);
 
 /// socket, die, numa_node, core_type, core and cpu, as far as they apply.
 Labels labels_of_cpu(const Machine& machine, const Cpu& cpu);

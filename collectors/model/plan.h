@@ -40,7 +40,17 @@ struct InputPlan {
 struct SeriesPlan {
   std::shared_ptr<const Program> program;
   std::vector<InputPlan> inputs;
-  bool highest = false;  ///< See MetricDefinition.
+  bool highest = false;     ///< See MetricDefinition.
+  bool never_zero = false;  ///< See MetricDefinition.
+  bool optional = false;    ///< See SeriesDefinition.
+};
+
+/// A gauge that states the most that can be, and the histogram of shares of it.
+struct CeilingPlan {
+  std::size_t gauge = 0;  ///< Both are positions among the plan's series.
+  std::size_t shares = 0;
+  std::string name;  ///< Of the gauge, with its labels.
+  std::string fix;
 };
 
 /// Series that were asked for and cannot be had.
@@ -50,6 +60,11 @@ struct Omission {
   Error error;
   bool optional = false;  ///< See SeriesDefinition.
   bool expected = false;  ///< The platform never has them, or they wait for a switch.
+
+  /// Whether the machine has the series, so that the status must say why they are absent.
+  bool needs_a_reason() const {
+    return !expected && !(optional && error.reason == Reason::kNotPresent);
+  }
 };
 
 /// What a collector takes of a family of PMUs, on the box where it takes most.
@@ -73,7 +88,9 @@ struct CollectorPlan {
   std::vector<SourceSpec> sources;
   std::shared_ptr<const Layout> layout = std::make_shared<Layout>();
   std::vector<SeriesPlan> series;  ///< In the layout's order.
+  std::vector<CeilingPlan> ceilings;
   std::vector<UnitUse> units;
+  double coverage = 1;  ///< The least share of the time that the defaults leave its events.
   std::vector<Omission> omissions;
   std::optional<Error> problem;  ///< Why it has no series at all.
   std::vector<std::string> warnings;

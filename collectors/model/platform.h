@@ -24,9 +24,13 @@ struct UnitDescription {
   int counters_without_smt = 0;
   std::vector<std::string> other_names;  ///< What kernels older than the CPU call the family.
   std::string driver;                    ///< The kernel module that provides it.
+  std::string since_linux;               ///< The first version of Linux that has it, if recent.
   std::string number_label;              ///< The label that shows Box::number.
   int per_controller = 0;                ///< Boxes in each memory controller.
   bool numbered_across_sockets = false;
+  bool once_per_socket =
+      false;                 ///< A kernel that lists it for each chiplet repeats the same boxes.
+  int slice_kibibytes = 0;   ///< Each box is a slice of the last-level cache, of this size.
   std::vector<int> unwired;  ///< Numbers that the kernel lists with no hardware behind them.
   /// An event that always counts, with which to test that the PMUs are not all one box.
   std::string distinct_by;
@@ -39,6 +43,8 @@ struct ProcessorMatch {
   std::optional<int> family;
   std::vector<int> models;
   std::vector<int> steppings;
+  /// Any file of the user's that matches comes first, as it did before we knew these processors.
+  bool gives_way = false;
 };
 
 /// How far a platform file has been checked.

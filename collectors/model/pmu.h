@@ -54,6 +54,13 @@ struct Box {
   std::string root_bus;  ///< Of a PCIe stack, as "0000:16", where known.
 };
 
+/// A box that exists and is not read, because the kernel would read it on an isolated CPU.
+struct IsolatedBox {
+  Labels labels;  ///< Of the place that is left without it.
+  /// Sums over cores go on without the isolated ones. Any other sum would be too low.
+  bool spoils_sums = true;
+};
+
 /// A fixed counter, which takes an event off the general counters.
 struct FixedCounter {
   std::uint64_t config = 0;
@@ -72,6 +79,10 @@ struct Limits {
   double max_rate = 0;               ///< More counts a second than this are a fault; 0 is no limit.
   std::optional<Duration> wraps_in;  ///< Reads further apart than this can miss a wrap.
   Duration refresh{};  ///< Readings closer together than this would be a side channel.
+  bool falls_at_wrap =
+      false;  ///< The driver may let a count of energy fall by the counter's range.
+  /// A counter of this many bits stops when it is full, unless it is opened anew; 0 if it does not.
+  int sticks_at_bits = 0;
 };
 
 /// A kernel PMU, or something else that holds counters, described in the same way.
@@ -83,7 +94,10 @@ struct Pmu {
   std::shared_ptr<const Vocabulary> vocabulary;
   Limits limits;
   std::vector<Box> boxes;
-  std::optional<Error> fault;  ///< Why nothing may be counted on it.
+  std::vector<IsolatedBox> isolated;
+  std::optional<Error> fault;    ///< Why nothing may be counted on it.
+  std::optional<Error> partial;  ///< Why a sum over its family's boxes is only part of the whole.
+  bool excludes_guests = false;  ///< Its events must not count while a virtual machine runs.
 };
 
 }  // namespace pmu

@@ -38,6 +38,10 @@ struct SourceSpec {
   bool programmable = true;  ///< It holds counters that another tool might want.
   double max_rate = 0;       ///< See Limits.
   std::optional<Duration> wraps_in;
+  bool falls_at_wrap = false;             ///< See Limits.
+  int sticks_at_bits = 0;                 ///< See Limits.
+  bool excludes_guests = false;           ///< See Pmu.
+  bool multiplexed = false;               ///< The defaults need more counters than its box has.
   std::map<std::string, double> options;  ///< The collector's, for kTelemetry.
 
   bool operator==(const SourceSpec&) const = default;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "collectors/plan/caveats.h"
+#include "collectors/plan/ceilings.h"
 #include "collectors/plan/packing.h"
 #include "collectors/plan/resolver.h"
 #include "collectors/plan/scopes.h"
@@ -19,8 +21,16 @@ struct Draft {
   std::shared_ptr<const Program> program;
   std::vector<const Input*> inputs;
   std::vector<std::vector<const Site*>> sites;
-  bool highest = false;
+  const MetricDefinition* metric = nullptr;
+  bool optional = false;
 };
+
+std::string family_of(const std::vector<const Input*>& inputs) {
+  for (const Input* input : inputs) {
+    if (!input->sites.empty()) return input->sites.front().pmu->family;
+  }
+  return "counter";
+}
 
 /// A unit's limit may suit only the built-in metrics. An event for a queue's occupancy adds the
 /// queue's depth in every cycle.
@@ -45,13 +55,15 @@ class CollectorPlanner {
     for (const auto& metric : definition_.metrics) {
       Family family{metric.name, metric.help, metric.type, metric.buckets};
       for (const auto& series : metric.series) draft_series(metric, series, family, plan);
-      if (metric.lists_pci_devices && !drafts_.empty()) draft_pci_devices(family);
+      if (metric.lists_pci_devices && !drafts_.empty()) draft_pci_devices(metric, family, plan);
       if (family.series.empty()) continue;
       plan.samples |= metric.type == MetricType::kHistogram;
       layout.push_back(std::move(family));
     }
     plan.layout = std::make_shared<Layout>(std::move(layout));
+    plan.ceilings = find_ceilings(definition_, *plan.layout);
     place_counters(plan);
+    add_caveats(machine_, plan);
   }
 
  private:
@@ -78,47 +90,75 @@ class CollectorPlanner {
     return keys;
   }
 
-  /// Whether the platform file itself says that the processor cannot have it.
-  bool is_ruled_out(const std::string& role) const {
-    const auto& bindings = definition_.bindings.roles.at(role);
-    return !bindings.empty() && bindings.front().refusal && bindings.front().inherent;
-  }
-
   void draft_series(const MetricDefinition& metric, const SeriesDefinition& series, Family& family,
                     CollectorPlan& plan) {
+    const bool is_a_stand_in = !series.instead_of.empty();
+    if (is_a_stand_in && resolver_.role(series.instead_of)) return;
     const auto& resolved = resolver_.role(series.role);
     if (!resolved) {
       const Error& error = resolved.error();
-      const bool expected = error.reason == Reason::kDisabled || error == Resolver::unbound() ||
-                            is_ruled_out(series.role);
-      plan.omissions.push_back({metric.name, series.labels, error, series.optional, expected});
+      if (is_a_stand_in && error.cause == Cause::kNoEvent) return;
+      plan.omissions.push_back(
+          {metric.name, series.labels, error, series.optional, error.cause != Cause::kOther});
       return;
     }
-
     const auto program = std::make_shared<const Program>(resolved->formula);
     std::vector<const Input*> inputs;
     for (const auto& name : program->inputs()) inputs.push_back(&resolver_.input(name));
+
     const bool has_node = series.node == NodeRule::kAlways ||
                           (series.node != NodeRule::kNever && !machine_.memory_only_nodes);
     auto keys = keys_of(metric);
     if (!has_node) std::erase(keys, "numa_node");
-
-    for (auto& scope : split_into_scopes(inputs, keys, machine_)) {
+    Scopes scopes = split_into_scopes(inputs, keys, machine_);
+    report_gaps(metric, series, inputs, scopes, plan);
+    for (auto& scope : scopes.counted) {
       if (!has_node) scope.labels.erase("numa_node");
       scope.labels.insert(series.labels.begin(), series.labels.end());
       scope.labels.insert(resolved->labels.begin(), resolved->labels.end());
       family.series.push_back(std::move(scope.labels));
-      drafts_.push_back({program, inputs, std::move(scope.sites), metric.highest});
+      drafts_.push_back({program, inputs, std::move(scope.sites), &metric, series.optional});
     }
   }
 
-  void draft_pci_devices(Family& family) {
+  /// Gives a reason for each part of the machine that lacks a series which the rest has.
+  void report_gaps(const MetricDefinition& metric, const SeriesDefinition& series,
+                   const std::vector<const Input*>& inputs, const Scopes& scopes,
+                   CollectorPlan& plan) const {
+    std::set<std::string> explained;
+    const auto omit = [&](Labels place, Error why) {
+      place.insert(series.labels.begin(), series.labels.end());
+      plan.omissions.push_back({metric.name, std::move(place), std::move(why)});
+    };
+    const auto note_socket = [&](const Labels& labels) {
+      if (labels.contains("socket")) explained.insert(labels.at("socket"));
+    };
+    for (const Scope& scope : scopes.counted) note_socket(scope.labels);
+    for (const Labels& place : scopes.isolated) {
+      note_socket(place);
+      omit(place, left_to_isolation());
+    }
+    if (series.optional || !definition_.on_every_socket) return;
+    for (const int socket : sockets_of(machine_)) {
+      if (explained.contains(std::to_string(socket))) continue;
+      omit({{"socket", std::to_string(socket)}},
+           {Reason::kNotPresent,
+            fmt::format("the kernel shows no {} that is known to be in socket {}",
+                        family_of(inputs), socket)});
+    }
+  }
+
+  void draft_pci_devices(const MetricDefinition& metric, Family& family, CollectorPlan& plan) {
+    if (!knows_a_root_bus(machine_)) {
+      const Error why{Reason::kNotPresent, "the kernel does not say which bus a PCIe stack serves"};
+      plan.omissions.push_back({.metric = metric.name, .error = why, .optional = true});
+    }
     const auto one = std::make_shared<const Program>(Formula::of(1));
     for (const auto& device : machine_.pci_devices) {
       if (device.port.empty()) continue;
       family.series.push_back(device.port);
       family.series.back().insert(device.identity.begin(), device.identity.end());
-      drafts_.push_back({one});
+      drafts_.push_back({.program = one, .metric = &metric});
     }
   }
 
@@ -138,7 +178,10 @@ class CollectorPlanner {
     Packing packing = pack(bundles, machine_);
     for (std::size_t d = 0; d < drafts_.size(); ++d) {
       const Draft& draft = drafts_[d];
-      SeriesPlan series{.program = draft.program, .highest = draft.highest};
+      SeriesPlan series{.program = draft.program,
+                        .highest = draft.metric->highest,
+                        .never_zero = draft.metric->never_zero,
+                        .optional = draft.optional};
       for (std::size_t i = 0; i < draft.inputs.size(); ++i) {
         series.inputs.push_back(connect(*draft.inputs[i], draft.sites[i], packing.placements[d]));
       }
@@ -197,7 +240,7 @@ class CollectorPlanner {
 Error first_cause(const std::vector<Omission>& omissions) {
   if (omissions.empty()) return {Reason::kNotPresent, "this machine has no box for it"};
   const auto vagueness = [](const Omission& omission) {
-    return std::tuple{omission.optional, omission.error == Resolver::unbound()};
+    return std::tuple{omission.optional, omission.error.cause == Cause::kNoEvent};
   };
   return std::ranges::min(omissions, {}, vagueness).error;
 }
@@ -248,6 +291,7 @@ CollectorPlan plan_collector(const CollectorDefinition& definition, const Machin
   ResolverOptions options{.backend = own.backend.value_or(settings.backend),
                           .multiplex = own.multiplex,
                           .may_probe = may_probe,
+                          .users_events = definition.has_users_events,
                           .constants = own.numbers,
                           .collector = definition.name};
   for (const auto& [name, option] : definition.options) {

@@ -54,6 +54,37 @@ void budget_descriptors(std::size_t limit, Plan& plan) {
   }
 }
 
+/// Finds the units that the default collectors alone overfill, as AMD's data fabric can be. Each
+/// group there runs for its share of the time, and nothing is amiss while it waits.
+void mark_multiplexed_defaults(const std::vector<CollectorDefinition>& definitions,
+                               const Machine& machine, const Settings& settings, Plan& plan) {
+  std::vector<CollectorPlan*> defaults;
+  std::map<std::string, UnitUse> demands;
+  for (std::size_t i = 0; i < definitions.size(); ++i) {
+    const auto own = settings.collectors.find(definitions[i].name);
+    const bool asks_for_more = own != settings.collectors.end() && own->second.multiplex;
+    if (!definitions[i].on_by_default || definitions[i].has_users_events || asks_for_more) continue;
+    defaults.push_back(&plan.collectors[i]);
+    for (const UnitUse& use : plan.collectors[i].units) {
+      UnitUse& demand = demands[use.family];
+      demand.counters += use.counters;
+      demand.available = use.available;
+      demand.groups += use.groups;
+    }
+  }
+  for (const Pmu& pmu : machine.pmus) {
+    const UnitUse& demand = demands[pmu.family];
+    if (demand.available == 0 || demand.counters <= demand.available) continue;
+    for (CollectorPlan* collector : defaults) {
+      for (SourceSpec& source : collector->sources) {
+        if (source.pmu != pmu.name) continue;
+        source.multiplexed = true;
+        collector->coverage = std::min(collector->coverage, 1 / static_cast<double>(demand.groups));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machine& machine,
@@ -66,6 +97,7 @@ Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machin
   }
   drop_lone_writing_probes(definitions, machine, settings, plan);
   budget_descriptors(descriptor_limit, plan);
+  mark_multiplexed_defaults(definitions, machine, settings, plan);
 
   // Workloads get what is left, so that one more pod never costs a whole collector.
   for (std::size_t i = 0; i < definitions.size(); ++i) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collectors/plan/dropped_bits.h"
+
 namespace pmu {
 namespace {
 
@@ -16,14 +18,24 @@ std::size_t size_of(const Formula& formula) {
   return size;
 }
 
+Error unbound() {
+  return {.reason = Reason::kNotSupported,
+          .message = "no event for it is known on this processor",
+          .cause = Cause::kNoEvent};
+}
+
+/// Why the sum over an event's sites would not be what a built-in metric says that it is.
+std::optional<Error> why_misleading(const Event& event, const Site& site) {
+  if (!selects_no_state(site.counter.encoding, *site.pmu)) return site.pmu->partial;
+  return Error{Reason::kInvalid,
+               fmt::format("{} selects no line state, so it would count nothing", event.name),
+               "give it the term filter_state"};
+}
+
 }  // namespace
 
 Resolver::Resolver(const Bindings& bindings, const Machine& machine, ResolverOptions options)
     : bindings_(bindings), machine_(machine), options_(std::move(options)) {}
-
-Error Resolver::unbound() {
-  return {Reason::kNotSupported, "no event for it is known on this processor"};
-}
 
 const Result<Resolved>& Resolver::role(const std::string& name, int depth) {
   // While a role is being resolved, this is what a use of it finds.
@@ -70,7 +82,8 @@ Result<Resolved> Resolver::bind(const Binding& binding, int depth) {
   if (binding.multiplexes && !options_.multiplex) {
     return Error{
         Reason::kDisabled, "its events would take turns with those of the defaults",
-        fmt::format("to have it anyway, set `collectors.{}.multiplex: true`", options_.collector)};
+        fmt::format("to have it anyway, set `collectors.{}.multiplex: true`", options_.collector),
+        0, Cause::kNeedsSwitch};
   }
 
   const auto names = names_in(resolved.formula);
@@ -169,7 +182,11 @@ Result<Input> Resolver::event_input(const std::string& name) const {
   if (!sites && (!event.zero_if_absent || sites.error().reason != Reason::kNotPresent)) {
     return sites.error();
   }
+  if (sites && !options_.users_events) {
+    if (const auto why = why_misleading(event, sites->front())) return *why;
+  }
   return Input{.sites = sites ? *std::move(sites) : std::vector<Site>{},
+               .isolated = find_isolated(event, machine_, options_.backend),
                .one_per_series = event.boxes == BoxChoice::kOnePerSeries,
                .zero_if_absent = event.zero_if_absent};
 }
@@ -181,7 +198,8 @@ Result<Input> Resolver::probe_input(const Probe& probe) const {
   if (!options_.may_probe && empty_source(input->sites.front()).programmable) {
     return Error{
         Reason::kDisabled, "measuring it would write to registers, as nothing else here does",
-        "give the figure in the configuration, or enable a collector that programs counters"};
+        "give the figure in the configuration, or enable a collector that programs counters", 0,
+        Cause::kNeedsSwitch};
   }
   input->kind = Input::Kind::kProbe;
   input->probe = &probe;

@@ -16,6 +16,7 @@ struct Input {
   Kind kind = Kind::kEvent;
   std::vector<Site> sites;     ///< Of a probe, those of its clock, or else of its activity.
   std::vector<Site> activity;  ///< Of a probe with both events, site for site.
+  std::vector<const IsolatedBox*> isolated;
   const Probe* probe = nullptr;
   bool one_per_series = false;
   bool zero_if_absent = false;
@@ -31,6 +32,7 @@ struct ResolverOptions {
   Backend backend = Backend::kPerf;
   bool multiplex = false;
   bool may_probe = true;
+  bool users_events = false;  ///< Then an event counts as it would in perf, even if that is little.
   std::map<std::string, double> constants;  ///< Before the machine's.
   std::vector<std::string> wanted_labels;   ///< A binding whose boxes have these is preferred.
   std::string collector;                    ///< For messages.
@@ -43,9 +45,6 @@ class Resolver {
   static constexpr std::size_t kSizeLimit = 50'000;  ///< Likewise, in operators and names.
 
   Resolver(const Bindings& bindings, const Machine& machine, ResolverOptions options);
-
-  /// The error for a role that nothing binds.
-  static Error unbound();
 
   const Result<Resolved>& role(const std::string& name) { return role(name, 0); }
   /// For a name in a formula that role() gave.

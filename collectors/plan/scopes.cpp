@@ -35,15 +35,55 @@ struct NaturalOrder {
   }
 };
 
+/// Whether the box may lie in the scope. It may wherever it lacks the label that would tell.
+bool may_hold(const Scope& scope, const IsolatedBox& box, const std::vector<std::string>& keys) {
+  return std::ranges::all_of(keys, [&](const std::string& key) {
+    const auto label = box.labels.find(key);
+    return label == box.labels.end() || label->second == scope.labels.at(key);
+  });
+}
+
+/// The isolated CPUs of one node are named together, as there can be hundreds.
+Labels place_of(const IsolatedBox& box, const std::vector<std::string>& keys) {
+  Labels place;
+  for (const auto& [key, value] : box.labels) {
+    if (std::ranges::count(keys, key) == 0) continue;
+    place[key] = key == "cpu" || key == "core" ? "isolated" : value;
+  }
+  return place;
+}
+
+/// Takes out the sums that would lack a box, and gives the places that are left with no series.
+std::set<Labels> leave_out_isolated(const std::vector<const Input*>& inputs,
+                                    const std::vector<std::string>& keys,
+                                    std::vector<Scope>& scopes) {
+  for (const Input* input : inputs) {
+    for (const IsolatedBox* box : input->isolated) {
+      if (!box->spoils_sums || input->one_per_series) continue;
+      std::erase_if(scopes, [&](const Scope& scope) { return may_hold(scope, *box, keys); });
+    }
+  }
+  std::set<Labels> places;
+  for (const Input* input : inputs) {
+    for (const IsolatedBox* box : input->isolated) {
+      Labels place = place_of(*box, keys);
+      const auto holds_it = [&](const Scope& scope) { return may_hold(scope, *box, keys); };
+      if (!places.contains(place) && std::ranges::none_of(scopes, holds_it))
+        places.insert(std::move(place));
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
-std::vector<Scope> split_into_scopes(const std::vector<const Input*>& inputs,
-                                     const std::vector<std::string>& keys, const Machine& machine) {
+Scopes split_into_scopes(const std::vector<const Input*>& inputs,
+                         const std::vector<std::string>& keys, const Machine& machine) {
   std::vector<Scope> scopes;
   if (inputs.empty()) {
     for (const int socket : sockets_of(machine))
       scopes.push_back({labels_of_socket(machine, socket)});
-    return scopes;
+    return {std::move(scopes)};
   }
 
   std::vector<std::string> splitting;
@@ -71,7 +111,8 @@ std::vector<Scope> split_into_scopes(const std::vector<const Input*>& inputs,
     }
     if (complete) scopes.push_back(std::move(scope));
   }
-  return scopes;
+  auto isolated = leave_out_isolated(inputs, splitting, scopes);
+  return {std::move(scopes), std::move(isolated)};
 }
 
 }  // namespace pmu

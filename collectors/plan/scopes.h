@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,15 @@ struct Scope {
   std::vector<std::vector<const Site*>> sites;
 };
 
+struct Scopes {
+  std::vector<Scope> counted;
+  std::set<Labels> isolated;  ///< The places that have no series because of isolated CPUs.
+};
+
 /// Splits the inputs' sites by those of `keys` that all of them have, so a formula is evaluated at
 /// its coarsest input's scope. Any other key, and numa_node, labels a scope whose sites agree on
 /// it. With no inputs there is a scope for each socket.
-std::vector<Scope> split_into_scopes(const std::vector<const Input*>& inputs,
-                                     const std::vector<std::string>& keys, const Machine& machine);
+Scopes split_into_scopes(const std::vector<const Input*>& inputs,
+                         const std::vector<std::string>& keys, const Machine& machine);
 
 }  // namespace pmu

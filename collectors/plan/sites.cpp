@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "collectors/base/text.h"
 #include "collectors/plan/accelerator_filters.h"
+#include "collectors/plan/dropped_bits.h"
 #include "collectors/plan/encoder.h"
 
 namespace pmu {
@@ -53,9 +55,33 @@ Event repeated(Event event, int turn) {
   return event;
 }
 
-Result<Site> site_on(const Event& event, const Pmu& pmu) {
+/// One name can mean different things on different processors, and its code tells which.
+Result<void> check_alias(const Event& event, const Pmu& pmu) {
+  for (const Term& known : event.alias_has) {
+    const auto alias = pmu.vocabulary->aliases.find(event.alias);
+    if (alias == pmu.vocabulary->aliases.end() ||
+        std::ranges::count(alias->second.terms, known) > 0)
+      continue;
+    return Error{Reason::kNotSupported,
+                 fmt::format("on this processor the kernel's {}/{}/ may count only a part: it is "
+                             "known to be whole only with {}={:#x}",
+                             pmu.family, event.alias, known.name, known.value),
+                 "update pmu-exporter, or give the processor a platform file: see "
+                 "docs/adding-a-cpu.md"};
+  }
+  return {};
+}
+
+Result<Site> site_on(const Event& event, const Pmu& pmu, const Machine& machine) {
   const auto encoding = encode(event, pmu);
   if (!encoding) return encoding.error();
+  if (const auto known = check_alias(event, pmu); !known) return known.error();
+  if (loses_upper_half(*encoding, pmu, machine)) {
+    return Error{Reason::kNotSupported,
+                 fmt::format("{}: the driver of {} would silently drop bits {:#x} of config",
+                             printable(event.name), pmu.family, encoding->config[0] >> 32 << 32),
+                 "only direct access can count it"};
+  }
   Site site{.pmu = &pmu,
             .counter = {.event = event.name, .encoding = *encoding, .counters = event.counters}};
   open_unset_filters(pmu, site.counter.encoding);
@@ -73,21 +99,34 @@ Result<Site> site_on(const Event& event, const Pmu& pmu) {
   return site;
 }
 
-Result<void> add_sites(const Event& event, const Pmu& pmu, std::vector<Site>& sites) {
+Result<void> add_sites(const Event& event, const Pmu& pmu, const Machine& machine,
+                       std::vector<Site>& sites) {
   for (int turn = 0; turn < (event.repeat ? event.repeat->count : 1); ++turn) {
-    auto site = site_on(event.repeat ? repeated(event, turn) : event, pmu);
+    auto site = site_on(event.repeat ? repeated(event, turn) : event, pmu, machine);
     if (!site && repeats_alias(event) && site.error().reason == Reason::kNotPresent) continue;
     if (!site) return site.error();
     for (const auto& box : pmu.boxes) {
       if (event.number.value_or(box.number) != box.number) continue;
       site->box = &box;
       site->labels = box.labels;
-      if (event.repeat) site->labels[event.repeat->label] = std::to_string(turn);
+      if (event.repeat) {
+        for (const auto& label : event.repeat->labels) site->labels[label] = std::to_string(turn);
+        add_controller_node(machine, site->labels);
+      }
       if (event.whole_core) site->labels.erase("cpu");
       sites.push_back(*site);
     }
   }
   return {};
+}
+
+/// The other sockets may list it too, and count nothing.
+Site of_the_lead_socket(const std::vector<Site>& sites, const Machine& machine) {
+  const auto lead = std::ranges::find_if(sites, [&](const Site& site) {
+    const auto socket = site.labels.find("socket");
+    return socket != site.labels.end() && parse_int(socket->second) == machine.lead_socket;
+  });
+  return lead == sites.end() ? sites.front() : *lead;
 }
 
 }  // namespace
@@ -100,20 +139,35 @@ Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine,
   Error nowhere{Reason::kNotPresent, fmt::format("no {} box can count {}", event.pmu, event.name)};
   for (const Pmu* pmu : pmus) {
     if (pmu->fault) return *pmu->fault;
-    const auto added = add_sites(event, *pmu, sites);
+    const auto added = add_sites(event, *pmu, machine, sites);
     if (added) continue;
     // A PMU that lacks the alias has no such thing to count, like a core of the other kind.
     if (added.error().reason != Reason::kNotPresent) return added.error();
     nowhere = added.error();
   }
-  if (sites.empty() && !machine.excluded_readers.empty() && pmus.front()->boxes.empty()) {
-    return Error{Reason::kNotPresent,
-                 fmt::format("the kernel reads {} through isolated CPUs", event.pmu),
-                 "to have it anyway, set `count_isolated_cpus: true`"};
+  if (sites.empty()) {
+    return find_isolated(event, machine, backend).empty() ? nowhere : left_to_isolation();
   }
-  if (sites.empty()) return nowhere;
-  if (event.boxes == BoxChoice::kOnePerMachine) sites.erase(sites.begin() + 1, sites.end());
+  if (event.boxes == BoxChoice::kOnePerMachine) sites = {of_the_lead_socket(sites, machine)};
   return sites;
+}
+
+std::vector<const IsolatedBox*> find_isolated(const Event& event, const Machine& machine,
+                                              Backend backend) {
+  std::vector<const IsolatedBox*> boxes;
+  if (event.boxes == BoxChoice::kOnePerMachine) return boxes;
+  for (const Pmu* pmu : pmus_for(event, machine, backend)) {
+    if (pmu->isolated.empty()) continue;
+    if (!encode(event.repeat ? repeated(event, 0) : event, *pmu)) continue;
+    for (const IsolatedBox& box : pmu->isolated) boxes.push_back(&box);
+  }
+  return boxes;
+}
+
+Error left_to_isolation() {
+  return {Reason::kDisabled, "the kernel would read it by interrupting an isolated CPU",
+          "leave the first CPU of each socket out of the isolated set, or set "
+          "`count_isolated_cpus: true`"};
 }
 
 SourceSpec empty_source(const Site& site) {
@@ -127,7 +181,10 @@ SourceSpec empty_source(const Site& site) {
           .cgroup = site.box->cgroup,
           .programmable = holds_counters && !pmu.limits.free_running && !site.counter.level,
           .max_rate = pmu.limits.max_rate,
-          .wraps_in = pmu.limits.wraps_in};
+          .wraps_in = pmu.limits.wraps_in,
+          .falls_at_wrap = pmu.limits.falls_at_wrap,
+          .sticks_at_bits = pmu.limits.sticks_at_bits,
+          .excludes_guests = pmu.excludes_guests};
 }
 
 }  // namespace pmu

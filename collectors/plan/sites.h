@@ -22,6 +22,13 @@ struct Site {
 /// kNotPresent only when the machine lacks the boxes or the alias.
 Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine, Backend backend);
 
+/// The boxes that could count the event too, if their CPUs were not isolated.
+std::vector<const IsolatedBox*> find_isolated(const Event& event, const Machine& machine,
+                                              Backend backend);
+
+/// Why the series of such boxes are left out.
+Error left_to_isolation();
+
 /// A source on the site's box, with no counters yet.
 SourceSpec empty_source(const Site& site);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "collectors/base/text.h"
+#include "collectors/plan/missing_units.h"
 
 namespace pmu {
 namespace {
@@ -21,19 +21,16 @@ void renumber_within_sockets(const std::vector<Pmu*>& pmus) {
   }
 }
 
-void label_box(const UnitDescription& unit, const Settings& settings, Box& box) {
+void label_box(const UnitDescription& unit, const Machine& machine, Box& box) {
   if (!unit.number_label.empty()) box.labels[unit.number_label] = std::to_string(box.number);
   if (unit.per_controller > 0) {
     box.labels["controller"] = std::to_string(box.number / unit.per_controller);
   }
-  if (!box.labels.contains("controller")) return;
-  const auto nodes = settings.controller_nodes.find(parse_int(box.labels["socket"]).value_or(-1));
-  if (nodes == settings.controller_nodes.end()) return;
-  const auto node = nodes->second.find(*parse_int(box.labels["controller"]));
-  if (node != nodes->second.end()) box.labels["numa_node"] = std::to_string(node->second);
+  add_controller_node(machine, box.labels);
 }
 
-void describe_pmu(const UnitDescription& unit, const Settings& settings, bool smt, Pmu& pmu) {
+void describe_pmu(const UnitDescription& unit, const Machine& machine, Pmu& pmu) {
+  const bool smt = machine.constants.at("smt_on") != 0;
   // What direct access learnt from the hardware comes first.
   const Limits found = pmu.limits;
   pmu.limits = unit.limits;
@@ -47,7 +44,7 @@ void describe_pmu(const UnitDescription& unit, const Settings& settings, bool sm
 
   std::erase_if(pmu.boxes,
                 [&](const Box& box) { return std::ranges::count(unit.unwired, box.number) > 0; });
-  for (auto& box : pmu.boxes) label_box(unit, settings, box);
+  for (auto& box : pmu.boxes) label_box(unit, machine, box);
 }
 
 /// A kernel that does not list the unwired boxes numbers the others without gaps. Then no number
@@ -76,56 +73,63 @@ void place_devices(const PortNumbering& ports, const Box& stack, Machine& machin
   }
 }
 
-/// "'uncore_imc' counters", or "package temperature sensor".
-std::string in_words(std::string family) {
-  if (!family.ends_with("_temperature") && !family.ends_with("_voltage")) {
-    return fmt::format("'{}' counters", family);
+/// Some kernels take each chiplet for a die, and list the socket's boxes again under each of them.
+void drop_repeated_boxes(const std::vector<Pmu*>& pmus, const Machine& machine) {
+  std::map<std::string, CpuId> readers;
+  for (const Pmu* pmu : pmus) {
+    for (const Box& box : pmu->boxes) {
+      CpuId& reader = readers.try_emplace(box.labels.at("socket"), box.cpu).first->second;
+      reader = std::min(reader, box.cpu);
+    }
   }
-  std::ranges::replace(family, '_', ' ');
-  return family + " sensor";
+  for (Pmu* pmu : pmus) {
+    std::erase_if(pmu->boxes,
+                  [&](const Box& box) { return box.cpu != readers.at(box.labels.at("socket")); });
+    for (Box& box : pmu->boxes) {
+      box.labels = labels_of_socket(machine, find_cpu(machine, box.cpu)->socket);
+    }
+    std::erase_if(pmu->isolated, [&](const IsolatedBox& box) {
+      return readers.contains(box.labels.at("socket"));
+    });
+  }
 }
 
-Error why_missing(const std::string& family, const UnitDescription& unit, const Platform& platform,
-                  const Processor& processor) {
-  const bool has_registers = !platform.registers.empty();
-  if (processor.hypervisor) {
-    return {Reason::kNotPresent, "this virtual machine has no " + in_words(family),
-            family == "cpu" ? "have the hypervisor offer a PMU, or run on bare metal"
-                            : "run the exporter on the host"};
+/// Haswell's and Broadwell's driver lists no more slices than cores, and some parts have more.
+void mark_missing_slices(const UnitDescription& unit, const std::vector<Pmu*>& pmus,
+                         const Machine& machine) {
+  const int size = machine.cache_kibibytes.value_or(0);
+  if (unit.slice_kibibytes == 0 || size % unit.slice_kibibytes != 0) return;
+  const int slices = size / unit.slice_kibibytes;
+  for (Pmu* pmu : pmus) {
+    const auto listed = std::ranges::count(pmus, pmu->access, &Pmu::access);
+    if (listed >= slices) continue;
+    pmu->partial = {Reason::kNotSupported,
+                    fmt::format("only {} of the last-level cache's {} slices can be counted, so a "
+                                "sum over {} is too low",
+                                listed, slices, pmu->family)};
   }
-  if (unit.driver == "direct") {
-    return {Reason::kNotPresent, "the kernel has no driver for the " + in_words(family),
-            has_registers ? "use `backend: direct`" : ""};
-  }
-  Error error{Reason::kNotPresent, "the kernel shows no " + in_words(family)};
-  if (unit.driver.empty()) return error;
-  error.fix =
-      fmt::format("run `modprobe {}`; if the kernel is older than the processor, update it{}",
-                  unit.driver, has_registers ? " or use `backend: direct`" : "");
-  return error;
 }
 
 }  // namespace
 
-void describe_units(const Platform& platform, const Settings& settings, Machine& machine) {
-  const bool smt = machine.constants["smt_on"] != 0;
+void describe_units(const Platform& platform, Machine& machine) {
   for (const auto& [family, unit] : platform.units) {
     std::vector<Pmu*> pmus;
     for (auto& pmu : machine.pmus) {
       if (std::ranges::count(unit.other_names, pmu.family) > 0) pmu.family = family;
       if (pmu.family == family) pmus.push_back(&pmu);
     }
-    if (std::ranges::count(pmus, Access::kDirect, &Pmu::access) == std::ssize(pmus)) {
-      machine.missing.try_emplace(family, why_missing(family, unit, platform, machine.processor));
-    }
+    if (unit.once_per_socket) drop_repeated_boxes(pmus, machine);
     if (unit.numbered_across_sockets) renumber_within_sockets(pmus);
+    mark_missing_slices(unit, pmus, machine);
     const UnitDescription by_kernel = as_the_kernel_numbers(unit, pmus);
     for (Pmu* pmu : pmus) {
-      describe_pmu(pmu->access == Access::kPerf ? by_kernel : unit, settings, smt, *pmu);
+      describe_pmu(pmu->access == Access::kPerf ? by_kernel : unit, machine, *pmu);
       if (!unit.ports) continue;
       for (const auto& stack : pmu->boxes) place_devices(*unit.ports, stack, machine);
     }
   }
+  explain_missing_units(platform, machine);
 }
 
 }  // namespace pmu

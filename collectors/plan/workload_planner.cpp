@@ -23,10 +23,12 @@ Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
   for (Pmu& pmu : std::exchange(machine.pmus, {})) {
     if (pmu.family != kCorePmu) {
       machine.missing[pmu.family] = {Reason::kNotSupported,
-                                     fmt::format("{} cannot tell cgroups apart", pmu.family)};
+                                     fmt::format("{} cannot tell cgroups apart", pmu.family), "", 0,
+                                     Cause::kRuledOut};
       continue;
     }
     const auto cpus = std::exchange(pmu.boxes, {});
+    pmu.isolated.clear();
     for (const Workload& cgroup : cgroups) {
       for (const Box& cpu : cpus) {
         // A restarted unit has a new cgroup under the old name, and the old events never see it.

@@ -50,6 +50,12 @@ Result<std::vector<UniqueFd>> OpenerClient::open_perf_group(const SourceSpec& sp
   return descriptors;
 }
 
+Result<double> OpenerClient::count_known_loop() {
+  const auto reply = call({.call = Call::kCountKnownLoop});
+  if (!reply) return reply.error();
+  return reply->values.at(0).level;
+}
+
 Result<std::vector<direct::FoundUnit>> OpenerClient::survey(const std::string& map) {
   auto reply = call({.call = Call::kSurvey, .name = map});
   if (!reply) return reply.error();

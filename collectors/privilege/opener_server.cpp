@@ -49,7 +49,16 @@ Reply count(const Request& request, direct::Engine* engine) {
   }
 }
 
+Reply count_known_loop(DescriptorOpener* opener) {
+  if (opener == nullptr) return {not_served()};
+  const auto share = opener->count_known_loop();
+  return share ? Reply{.values = {{.level = *share}}} : Reply{share.error()};
+}
+
 Message answer(const Request& request, const OpenerServices& services) {
+  if (request.call == Call::kCountKnownLoop) {
+    return {wire::pack(count_known_loop(services.descriptors))};
+  }
   if (request.call != Call::kOpenFile && request.call != Call::kOpenPerfGroup) {
     return {wire::pack(count(request, services.engine))};
   }

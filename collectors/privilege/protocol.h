@@ -12,12 +12,13 @@
 namespace pmu::wire {
 
 enum class Call : std::uint8_t {
-  kOpenFile,       ///< `name` is a path. The reply has a descriptor.
-  kOpenPerfGroup,  ///< Of `spec`. The reply has a descriptor for each event.
-  kSurvey,         ///< `name` is a register map. The reply has `units`.
-  kOpen,           ///< Of `spec`. The reply has `group`.
-  kRead,           ///< Of `group`. The reply has the times and `values`.
-  kClose,          ///< Of `group`.
+  kOpenFile,        ///< `name` is a path. The reply has a descriptor.
+  kOpenPerfGroup,   ///< Of `spec`. The reply has a descriptor for each event.
+  kSurvey,          ///< `name` is a register map. The reply has `units`.
+  kOpen,            ///< Of `spec`. The reply has `group`.
+  kRead,            ///< Of `group`. The reply has the times and `values`.
+  kClose,           ///< Of `group`.
+  kCountKnownLoop,  ///< The reply's one value is a level: the share of instructions counted.
 };
 
 struct Request {
@@ -51,7 +52,8 @@ struct Fields<Reply> {
 template <>
 struct Fields<SourceSpec> {
   static auto of(auto& x) {
-    return std::tie(x.pmu, x.perf_type, x.cpu.value, x.address, x.cgroup, x.counters);
+    return std::tie(x.pmu, x.perf_type, x.cpu.value, x.address, x.cgroup, x.counters,
+                    x.excludes_guests);
   }
 };
 

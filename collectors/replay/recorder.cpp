@@ -7,6 +7,7 @@
 
 #include "collectors/base/text.h"
 #include "collectors/host/devices.h"
+#include "collectors/host/isolation.h"
 
 namespace pmu {
 namespace {
@@ -32,6 +33,7 @@ std::string without_identifiers(const std::string& path, const std::string& cont
     const std::size_t numeric = static_cast<unsigned char>(content[1]);
     return content.substr(0, std::min(numeric, kThroughConfiguredSpeed));
   }
+  if (path == kCommandLine) return isolation_words(content);
   return path == "/proc/cpuinfo" ? identity_in(content) : content;
 }
 

@@ -9,7 +9,6 @@
 
 #include "collectors/base/text.h"
 #include "collectors/formats/event_syntax.h"
-#include "collectors/plan/dropped_bits.h"
 
 namespace pmu {
 namespace {
@@ -102,15 +101,7 @@ Result<Event> EventLookup::from_catalog(const CatalogEvent& entry) const {
 }
 
 Result<std::vector<Site>> EventLookup::sites(const Event& event) const {
-  auto found = find_sites(event, machine_, backend_);
-  if (!found) return found;
-  const Site& site = found->front();
-  if (!loses_upper_half(site.counter.encoding, *site.pmu, machine_)) return found;
-  return Error{Reason::kNotSupported,
-               fmt::format("{}: the driver of {} would silently drop bits {:#x} of config",
-                           printable(event.name), site.pmu->family,
-                           site.counter.encoding.config[0] >> 32 << 32),
-               "only direct access can count it"};
+  return find_sites(event, machine_, backend_);
 }
 
 Error EventLookup::unknown(const std::string& name, const Pmu* pmu) const {

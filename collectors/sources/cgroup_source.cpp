@@ -14,10 +14,11 @@ namespace {
 class CgroupSource final : public Source {
  public:
   CgroupSource(std::unique_ptr<Source> stopwatch, std::unique_ptr<Source> events,
-               std::size_t counters)
+               const SourceSpec& spec)
       : stopwatch_(std::move(stopwatch)),
         events_(std::move(events)),
-        before_{.values = std::vector<Value>(counters + 1)} {}
+        before_{.values = std::vector<Value>(spec.counters.size() + 1)},
+        excludes_guests_(spec.excludes_guests) {}
 
   Result<void> read(Reading& reading) override {
     if (auto done = stopwatch_->read(reading); !done) return done;
@@ -27,11 +28,13 @@ class CgroupSource final : public Source {
     const bool counted =
         !std::equal(reading.values.begin(), reading.values.end() - 1, before_.values.begin(),
                     [](const Value& now, const Value& then) { return now.count == then.count; });
-    times_.add(
-        {.on_cpu = on_cpu - std::exchange(on_cpu_, on_cpu),
-         .counting = Duration{reading.values.back().count - before_.values.back().count},
-         .counted = counted,
-         .took_turns = reading.enabled - before_.enabled != reading.running - before_.running});
+    Lap lap{.on_cpu = on_cpu - std::exchange(on_cpu_, on_cpu),
+            .counting = Duration{reading.values.back().count - before_.values.back().count},
+            .counted = counted,
+            .took_turns = reading.enabled - before_.enabled != reading.running - before_.running};
+    // Time inside a guest is left out on purpose, and must not be estimated.
+    if (excludes_guests_ && !lap.took_turns) lap.on_cpu = lap.counting;
+    times_.add(lap);
     before_ = reading;
 
     reading.enabled = times_.enabled();
@@ -46,6 +49,7 @@ class CgroupSource final : public Source {
   std::unique_ptr<Source> stopwatch_;
   std::unique_ptr<Source> events_;  // Their own stopwatch is the last.
   Reading before_;
+  bool excludes_guests_;
   Duration on_cpu_{};
   CgroupTimes times_;
 };
@@ -87,8 +91,7 @@ Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& s
   auto events = open_perf_source(host, group);
   if (!events) return events.error();
   if (!has_an_event(**events)) return *(*events)->shortfall();
-  return std::make_unique<CgroupSource>(*std::move(beside), *std::move(events),
-                                        spec.counters.size());
+  return std::make_unique<CgroupSource>(*std::move(beside), *std::move(events), spec);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "collectors/host/sysfs.h"
+#include "collectors/sources/energy_wraps.h"
 
 namespace pmu {
 namespace {
@@ -18,22 +19,26 @@ class PerfSource final : public Source {
       : host_(host),
         name_(fmt::format("{} on CPU {}", spec.pmu, spec.cpu.value)),
         times_are_a_clock_(spec.cgroup.empty()),
+        pauses_in_guests_(spec.excludes_guests && spec.cgroup.empty()),
         group_(std::move(group)),
         positions_(std::move(positions)),
         shortfall_(std::move(shortfall)),
         advanced_at_(host.now()) {
     for (const auto& counter : spec.counters) levels_.push_back(counter.level);
+    if (spec.falls_at_wrap) wraps_.emplace(spec.counters.size());
   }
 
   Result<void> read(Reading& reading) override {
     const Duration elapsed = host_.now() - advanced_at_;
     const Duration enabled_before = raw_.enabled;
+    const Duration running_before = raw_.running;
     if (const auto done = group_->read(raw_); !done) return in_context(name_, done.error());
     if (raw_.enabled != enabled_before) advanced_at_ = host_.now();
 
     // When its CPU goes offline, a group falls apart and its clock stops for good, with no error.
-    const bool stopped =
-        times_are_a_clock_ && raw_.enabled - enabled_before < elapsed * 9 / 10 - 50ms;
+    const Duration advance = raw_.enabled - enabled_before;
+    const bool lags = times_are_a_clock_ && advance < elapsed * 9 / 10 - 50ms;
+    const bool stopped = lags && (!pauses_in_guests_ || advance == Duration::zero());
     if (stopped || raw_.values.size() != positions_.size()) {
       return Error{Reason::kReadFailed, name_ + " has stopped, as when a CPU goes offline", "",
                    ESTALE};
@@ -41,6 +46,8 @@ class PerfSource final : public Source {
 
     reading.enabled = raw_.enabled;
     reading.running = raw_.running;
+    if (pauses_in_guests_)
+      add_time_in_guests(elapsed, advance, raw_.running - running_before, reading);
     reading.values.assign(levels_.size(), {.present = false});
     for (std::size_t i = 0; i < positions_.size(); ++i) {
       const std::uint64_t count = raw_.values[i].count;
@@ -48,15 +55,31 @@ class PerfSource final : public Source {
                                           ? Value{.level = static_cast<double>(count)}
                                           : Value{.count = count};
     }
+    if (wraps_) wraps_->mend(reading);
     return {};
   }
 
   std::optional<Error> shortfall() const override { return shortfall_; }
 
  private:
+  /// The group's clock stands still while a guest runs, and a rate must be of all the time.
+  void add_time_in_guests(Duration elapsed, Duration enabled, Duration running, Reading& reading) {
+    if (elapsed > enabled && enabled > Duration::zero()) {
+      in_guests_ += elapsed - enabled;
+      running_in_guests_ +=
+          from_seconds(to_seconds(elapsed - enabled) * (to_seconds(running) / to_seconds(enabled)));
+    }
+    reading.enabled += in_guests_;
+    reading.running += running_in_guests_;
+  }
+
   Host& host_;
   std::string name_;
   bool times_are_a_clock_;  // A cgroup's run only while it does.
+  bool pauses_in_guests_;
+  Duration in_guests_{};
+  Duration running_in_guests_{};
+  std::optional<EnergyWraps> wraps_;
   std::unique_ptr<PerfGroup> group_;
   std::vector<std::size_t> positions_;  // In the spec, of each event that is open.
   std::vector<bool> levels_;
@@ -64,6 +87,14 @@ class PerfSource final : public Source {
   Reading raw_;
   Duration advanced_at_;  // When a read last found that the group's clock had moved.
 };
+
+bool is_lacking(const Error& error) {
+  return error.code != ENODEV &&
+         (error.reason == Reason::kNotPresent || error.reason == Reason::kNotSupported ||
+          error.reason == Reason::kNotRecorded);
+}
+
+}  // namespace
 
 Error explain_denial(Host& host, Error error) {
   const Privileges has = host.privileges();
@@ -89,14 +120,6 @@ Error explain_denial(Host& host, Error error) {
   }
   return error;
 }
-
-bool is_lacking(const Error& error) {
-  return error.code != ENODEV &&
-         (error.reason == Reason::kNotPresent || error.reason == Reason::kNotSupported ||
-          error.reason == Reason::kNotRecorded);
-}
-
-}  // namespace
 
 Result<std::unique_ptr<Source>> open_perf_source(Host& host, const SourceSpec& spec) {
   std::vector<std::size_t> positions;

@@ -8,4 +8,7 @@ namespace pmu {
 /// Opens a group of perf events. If the machine lacks some of them, the others still count.
 Result<std::unique_ptr<Source>> open_perf_source(Host& host, const SourceSpec& spec);
 
+/// Says which setting or privilege made the kernel refuse an event, and what to change.
+Error explain_denial(Host& host, Error error);
+
 }  // namespace pmu

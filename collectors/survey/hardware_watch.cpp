@@ -4,9 +4,12 @@
 
 #include "collectors/base/text.h"
 #include "collectors/host/accelerators.h"
+#include "collectors/host/drivers.h"
+#include "collectors/host/isolation.h"
 #include "collectors/host/perf_pmus.h"
-#include "collectors/host/sensors.h"
+#include "collectors/host/powercap.h"
 #include "collectors/host/sysfs.h"
+#include "collectors/host/temperatures.h"
 
 namespace pmu {
 namespace {
@@ -19,6 +22,7 @@ std::string list_devices(Host& host) {
   for (const char* folder : {kPerfPmuFolder, kPowercapFolder, kHwmonFolder}) {
     text += join(sysfs::names(host, folder), " ") + "\n";
   }
+  text += has_mediated_pmu(host) ? "mediated\n" : "";
   // This lists the PCI devices, which direct access also depends on.
   return text + accelerator_fingerprint(host);
 }
@@ -43,6 +47,8 @@ std::string HardwareWatch::look(bool with_direct_access) {
   if (!uevents || std::exchange(listed_at_, uevents) != uevents) devices_ = list_devices(host_);
   std::string text = devices_;
   if (with_direct_access) text += join(sysfs::names(host_, "/sys/class/msr"), " ");
+  // No uevent tells of a cpuset.
+  for (const int cpu : cpus_of_isolated_cpusets(host_)) text += " " + std::to_string(cpu);
   for (WatchedNumber* setting : {&paranoia_, &watchdog_}) {
     const auto number = setting->read(host_);
     text += "\n" + (number ? std::to_string(*number) : "");

@@ -7,22 +7,21 @@
 #include "collectors/formats/builtin_files.h"
 #include "collectors/host/accelerators.h"
 #include "collectors/host/devices.h"
+#include "collectors/host/drivers.h"
 #include "collectors/host/perf_pmus.h"
-#include "collectors/host/sensors.h"
+#include "collectors/host/powercap.h"
+#include "collectors/host/temperatures.h"
 #include "collectors/host/topology.h"
 #include "collectors/plan/planner.h"
 #include "collectors/plan/units.h"
 #include "collectors/sets/sets.h"
+#include "collectors/sources/perf_source.h"
 #include "collectors/survey/advice.h"
 #include "collectors/survey/direct_advice.h"
 #include "collectors/survey/self_test.h"
 
 namespace pmu {
 namespace {
-
-bool knows_a_root_bus(const Pmu& pmu) {
-  return std::ranges::any_of(pmu.boxes, [](const Box& box) { return !box.root_bus.empty(); });
-}
 
 void bind_to_platform(const Platform& platform, CollectorDefinition& collector) {
   Bindings bindings = platform.bindings;
@@ -94,13 +93,16 @@ Result<Survey> Surveyor::survey_of(Machine machine, Platform platform, const Set
     std::ranges::move(direct_pmus_(machine, platform.registers), std::back_inserter(machine.pmus));
   }
   discover_accelerators(host_, machine);
-  if (std::ranges::any_of(machine.pmus, knows_a_root_bus)) {
-    machine.pci_devices = discover_pci_devices(host_);
-  }
+  if (knows_a_root_bus(machine)) machine.pci_devices = discover_pci_devices(host_);
   if (const auto speed = discover_dimm_speed(host_); speed && !machine.processor.hypervisor) {
     machine.constants["dimm_transfers_per_second"] = *speed;
   }
-  describe_units(platform, settings, machine);
+  for (const auto& [family, unit] : platform.units) {
+    if (!unit.driver.empty() && is_driver_loaded(host_, unit.driver))
+      machine.drivers.insert(unit.driver);
+  }
+  machine.controller_nodes = settings.controller_nodes;
+  describe_units(platform, machine);
   if (const auto valid = check_node_map(settings, machine); !valid) return valid.error();
   return Survey{std::move(machine), std::move(platform)};
 }
@@ -121,9 +123,14 @@ std::optional<Error> Surveyor::fault_of(const Survey& survey, const std::string&
   if (verdicts_.contains(family)) return verdicts_[family];
   const auto verdict = self_test(host_, survey, family);
   if (verdict) return verdicts_[family] = *verdict;
-  // What kept the test from opening its counters will keep the collectors from it too.
-  if (verdict.error().reason != Reason::kBusy) return std::nullopt;
-  awaits_a_verdict_ = true;
+
+  // The collectors might open what the test could not, so an untested PMU is never counted on.
+  const Error& error = verdict.error();
+  if (error.reason == Reason::kNotRecorded) return std::nullopt;
+  if (error.reason == Reason::kPermissionDenied) return explain_denial(host_, error);
+  awaits_a_verdict_ |= error.reason != Reason::kNotPresent && error.reason != Reason::kNotSupported;
+  if (error.reason != Reason::kBusy)
+    return in_context(fmt::format("{} is untested", family), error);
   return Error{Reason::kBusy,
                fmt::format("another user holds the counters of {}, so it is untested", family),
                "it is tested, and counted, as soon as they are free"};

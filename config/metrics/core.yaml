@@ -1,6 +1,7 @@
 collector: core
 help: Instructions, cycles and last-level cache traffic of the cores.
 priority: 60
+on_every_socket: true
 granularities: {socket: [], numa_node: [numa_node], cpu: [numa_node, cpu]}
 default_granularity: numa_node
 metrics:

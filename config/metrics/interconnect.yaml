@@ -1,6 +1,7 @@
 collector: interconnect
 help: Traffic on the links between sockets.
 priority: 70
+on_every_socket: true
 metrics:
   pmu_interconnect_transmit_bytes_total:
     help: Payload sent on a link. What one socket sends, another receives.

@@ -1,6 +1,7 @@
 collector: io
 help: Memory traffic of PCIe devices.
 priority: 40
+on_every_socket: true
 metrics:
   pmu_io_read_bytes_total:
     help: Bytes that devices read from memory, as for a disk write or a packet sent.

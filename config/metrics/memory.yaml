@@ -1,6 +1,7 @@
 collector: memory
 help: Traffic of the memory controllers, and how close it comes to their peak.
 priority: 90
+on_every_socket: true
 interval: 1s
 granularities:
   socket: []
@@ -28,6 +29,10 @@ metrics:
       - {role: pmem_written_bytes, labels: {technology: pmem}, node: unless_memory_only_nodes, optional: true}
       - {role: hbm_written_bytes, labels: {technology: hbm}, node: unless_memory_only_nodes, optional: true}
       - {role: cxl_written_bytes, labels: {technology: cxl}, node: unless_memory_only_nodes, optional: true}
+  pmu_memory_transferred_bytes_total:
+    help: Bytes read from and written to this socket's memory, only where the two cannot be told apart.
+    by: numa_node
+    series: {role: ddr_transferred_bytes, labels: {technology: ddr}, instead_of: ddr_read_bytes}
   pmu_memory_peak_bytes_per_second:
     help: The most that the socket's populated channels can carry, reads and writes together.
     type: gauge
@@ -38,13 +43,17 @@ metrics:
     type: histogram
     buckets: [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     granular: false
+    share_of: pmu_memory_peak_bytes_per_second
+    if_exceeded: give the true figure as `collectors.memory.peak_bytes_per_second`
     series: {role: ddr_utilization}
 
 roles:  # A channel moves 8 bytes in each transfer.
   ddr_peak:
     - {formula: "#peak_bytes_per_second", labels: {origin: config}}
-    - formula: "8 * #dimm_transfers_per_second * ddr_channels if ddr_channels > 0 else #NA"
+    - formula: "8 * #dimm_transfers_per_second * populated_channels if populated_channels > 0 else #NA"
       labels: {origin: smbios}
     - formula: "8 * ddr_transfers_per_second if ddr_transfers_per_second > 0 else #NA"
       labels: {origin: clock}
-  ddr_utilization: (ddr_read_bytes + ddr_written_bytes) / duration_time / ddr_peak
+  populated_channels: ddr_channels
+  ddr_bytes: ddr_read_bytes + ddr_written_bytes
+  ddr_utilization: ddr_bytes / duration_time / ddr_peak

@@ -1,10 +1,12 @@
 collector: power
 help: Energy, power limits and time spent in sleep states.
 priority: 80
+on_every_socket: true
 metrics:
   pmu_energy_joules_total:
     help: Energy used. The package includes the cores; the platform is the whole machine, and
       appears on one socket.
+    never_zero: true
     series:
       - {role: package_joules, labels: {domain: package}}
       - {role: dram_joules, labels: {domain: dram}, optional: true}

@@ -1,6 +1,7 @@
 collector: software
 help: The kernel's own counts, which a virtual machine without a PMU also has.
 priority: 50
+on_every_socket: true
 granularities: {socket: [], numa_node: [numa_node], cpu: [numa_node, cpu]}
 default_granularity: numa_node
 metrics:

@@ -1,6 +1,7 @@
 collector: thermal
 help: Temperatures, and with direct access the cores' voltage.
 priority: 45
+on_every_socket: true
 granularities: {socket: [], numa_node: [numa_node], cpu: [numa_node, core]}
 default_granularity: socket
 metrics:

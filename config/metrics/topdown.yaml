@@ -1,6 +1,7 @@
 collector: topdown
 help: Where the cores' pipeline slots go, by the top-down method.
 priority: 20
+on_every_socket: true
 granularities: {socket: [], numa_node: [numa_node], cpu: [numa_node, cpu]}
 default_granularity: numa_node
 metrics:

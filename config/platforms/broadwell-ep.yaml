@@ -2,7 +2,7 @@ name: broadwell-ep
 title: Intel Broadwell-EP
 extends: haswell-ep
 match: {vendor: GenuineIntel, family: 6, models: 0x4f}
-checked: documents
+checked: event_list
 registers: broadwell-ep
 likwid: broadwell-ep
 events:

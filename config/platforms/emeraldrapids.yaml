@@ -2,6 +2,6 @@ name: emeraldrapids
 title: Intel Emerald Rapids
 extends: sapphirerapids
 match: {vendor: GenuineIntel, family: 6, models: 0xcf}
-checked: documents
+checked: event_list
 registers: sapphirerapids
 likwid: emeraldrapids

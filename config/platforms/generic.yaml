@@ -7,8 +7,9 @@ units:
   cpu: {max_rate: 1e12}
   software: {free_running: true}
   msr: {free_running: true}
-  # The driver takes differences as signed, so it must be read within 131 kJ: this long at 720 W.
-  power: {free_running: true, refresh: 1s, wraps_in: 180s}
+  # The driver takes differences as signed, so it must be read within half of the range. With the
+  # finest unit, which is AMD's, that is 33 kJ: this long at 720 W.
+  power: {free_running: true, refresh: 1s, wraps_in: 45s}
   # 65 kJ, the shortest range, last this long at 1 kW.
   powercap: {free_running: true, refresh: 1s, wraps_in: 65s}
   cstate_core: {free_running: true}

@@ -2,11 +2,12 @@ name: graniterapids
 title: Intel Granite Rapids
 extends: xeon-discovered
 match: {vendor: GenuineIntel, family: 6, models: [0xad, 0xae]}
-checked: event_list
+checked: lab
 registers: graniterapids
 likwid: graniterapids
 units:
-  power: {driver: intel_rapl_msr}  # For powercap: perf's own driver does not know it in Linux 6.12.
+  power: {driver: intel_rapl_tpmi}
+  uncore_upi: {since_linux: "6.14"}
   uncore_imc: {per_controller: 1}
   uncore_iio:
     ports: {count: 8, first_device: 2}
@@ -31,7 +32,8 @@ probes:
   ddr_clock:
     clock: UNC_M_CLOCKTICKS
     activity: UNC_M_CAS_COUNT_SCH0.RD
-    megahertz: [1000, 1100, 1200, 1300, 1400, 1500, 1600, 1800, 2000, 2200]
+    # Not 1000 or 1100: MRDIMMs at 8000 and 8800 MT/s may run the clock at an eighth of their rate.
+    megahertz: [1200, 1300, 1400, 1500, 1600, 1800, 2000, 2200]
 roles:
   # The compute dies have clocks of their own, so this is the mean over all slices.
   uncore_cycles: UNC_CHA_CLOCKTICKS / source_count(UNC_CHA_CLOCKTICKS)

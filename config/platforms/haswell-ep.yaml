@@ -14,6 +14,7 @@ units:
   uncore_cbox:
     counters: 4
     one_filter: true
+    slice_kibibytes: 2560
     restricted: {events: [0x11, 0x36], counters: 0}
     max_rate: 1e13
     driver: intel_uncore

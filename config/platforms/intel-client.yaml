@@ -10,3 +10,4 @@ match:
 checked: documents
 units:
   cpu: {counters: 4}  # The fewest that any of them has.
+  power: {falls_at_wrap: false}  # Here a count falls when the machine has been suspended.

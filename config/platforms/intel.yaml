@@ -8,13 +8,16 @@ units:
   # No channel moves 4e9 lines, or ticks 4e9 times, in a second.
   uncore_imc: {driver: intel_uncore, number_label: channel, max_rate: 4e9}
   uncore_imc_free_running: {free_running: true, number_label: controller, max_rate: 8e9}
-  power: {driver: rapl}
+  # Half of the range is 131 kJ, which lasts this long at 720 W.
+  power: {driver: rapl, wraps_in: 180s, falls_at_wrap: true}
   package_temperature: {driver: coretemp}
 events:
   kernel_cache_references: cpu/cache-references/
   kernel_cache_misses: cpu/cache-misses/
-  kernel_cas_read: uncore_imc/cas_count_read/
-  kernel_cas_write: uncore_imc/cas_count_write/
+  # Event 0x04 is a whole channel's. From Xeon 6 on, event 0x05 is one scheduler's of two, and
+  # kernels without commit 6a8a48644c4b give it these same names.
+  kernel_cas_read: {event: uncore_imc/cas_count_read/, alias_has: {event: 0x04}}
+  kernel_cas_write: {event: uncore_imc/cas_count_write/, alias_has: {event: 0x04}}
   kernel_cas_read_sch0: uncore_imc/cas_count_read_sch0/
   kernel_cas_read_sch1: uncore_imc/cas_count_read_sch1/
   kernel_cas_write_sch0: uncore_imc/cas_count_write_sch0/

@@ -3,7 +3,7 @@ name: sierraforest
 title: Intel Sierra Forest
 extends: graniterapids
 match: {vendor: GenuineIntel, family: 6, models: 0xaf}
-checked: documents
+checked: event_list
 registers: graniterapids
 units:
   cpu:

@@ -2,7 +2,7 @@ name: skylake-sp
 title: Intel Skylake-SP
 extends: xeon-scalable
 match: {vendor: GenuineIntel, family: 6, models: 0x55}
-checked: documents
+checked: event_list
 registers: skylake-sp
 likwid: skylake-sp
 off_by_default:

@@ -1,15 +1,27 @@
 name: zen3
-title: AMD Zen 3
+title: AMD EPYC and Threadripper with Zen 3
 extends: zen
-match: {vendor: AuthenticAMD, family: 0x19, models: [0x00-0x0f, 0x20-0x2f, 0x40-0x5f]}
-checked: documents
+match: {vendor: AuthenticAMD, family: 0x19, models: 0x00-0x0f}
+checked: lab
 units:
-  amd_df: {counters: 4}
+  amd_df: {counters: 4, once_per_socket: true}
 events:
   remote_outbound_data_controller_0:
     event: amd_df/event=0x7c7,umask=0x02/
     repeat: {label: link, count: 4, term: event, step: 0x40}
+  dram_channel_data_controller_0:
+    event: amd_df/event=0x07,umask=0x38/
+    repeat: &channels {label: [controller, channel], count: 8, term: event, step: 0x40}
+  # Its parts, as the AMD scripts of Meta's DCPerf count them.
+  dram_channel_read_requests_0: {event: "amd_df/event=0x07,umask=0x30/", repeat: *channels}
+  dram_channel_cancelled_reads_0: {event: "amd_df/event=0x07,umask=0x02/", repeat: *channels}
+  dram_channel_writes_0: {event: "amd_df/event=0x07,umask=0x08/", repeat: *channels}
+probes:
+  ddr_channels: {activity: dram_channel_data_controller_0}
 roles:
-  ddr_read_bytes: &none {unsupported: this generation does not tell memory reads from writes}
-  ddr_written_bytes: *none
+  ddr_read_bytes: 64 * (dram_channel_read_requests_0 - dram_channel_cancelled_reads_0)
+  ddr_written_bytes: 64 * dram_channel_writes_0
+  ddr_transfers_per_second:
+    unsupported: this generation has no counter for the memory clock
+    fix: set `collectors.memory.peak_bytes_per_second`
   link_transmit_bytes: "32 * remote_outbound_data_controller_0 if #num_packages > 1 else #NA"

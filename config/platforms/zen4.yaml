@@ -1,7 +1,7 @@
 name: zen4
-title: AMD Zen 4
+title: AMD EPYC and Threadripper with Zen 4
 extends: zen
-match: {vendor: AuthenticAMD, family: 0x19, models: [0x10-0x1f, 0x60-0x7f, 0xa0-0xaf]}
+match: {vendor: AuthenticAMD, family: 0x19, models: [0x10-0x1f, 0xa0-0xaf]}
 checked: lab
 likwid: zen4
 off_by_default:
@@ -9,14 +9,18 @@ off_by_default:
   cache: its 24 events do not fit the data fabric's 16 counters
   io: its events do not fit the data fabric's counters beside the links'
 units:
-  amd_df: {counters: 16}
+  amd_df: {counters: 16, once_per_socket: true}
   amd_umc:
     counters: 4
     number_label: channel
     per_controller: 1
     numbered_across_sockets: true
+    once_per_socket: true
     max_rate: 8e9
+    wraps_in: 4h
+    sticks_at_bits: 48  # Linux resets them in time only from commit 2492e5aba2be.
     driver: amd_uncore
+    since_linux: "6.7"
 events:
   ex_ret_ops: cpu/event=0xc1/
   de_src_op_disp.all: cpu/event=0xaa,umask=0x07/
@@ -31,8 +35,10 @@ events:
     repeat: {label: link, count: 8, term: event, step: 0x40}
   local_processor_read_data_beats_cs0:
     event: amd_df/event=0x1f,umask=0x7fe/
-    repeat: &channels {label: channel, count: 12, term: event, step: 0x40}
+    repeat: &channels {label: [controller, channel], count: 12, term: event, step: 0x40}
   remote_processor_read_data_beats_cs0: {event: "amd_df/event=0x1f,umask=0xbfe/", repeat: *channels}
+  local_processor_write_data_beats_cs0: {event: "amd_df/event=0x1f,umask=0x7ff/", repeat: *channels}
+  remote_processor_write_data_beats_cs0: {event: "amd_df/event=0x1f,umask=0xbff/", repeat: *channels}
   local_socket_upstream_read_beats_iom0:
     event: amd_df/event=0x81f,umask=0x7fe/
     repeat: &roots {label: stack, count: 4, term: event, step: 0x40}
@@ -41,6 +47,7 @@ events:
   remote_socket_upstream_write_beats_iom0: {event: "amd_df/event=0x81f,umask=0xbff/", repeat: *roots}
 probes:
   ddr_channels: {activity: umc_cas_cmd.rd}
+  fabric_channels: {activity: local_processor_read_data_beats_cs0}
   ddr_clock:
     clock: umc_mem_clk
     activity: umc_cas_cmd.rd
@@ -51,8 +58,14 @@ roles:
   slots_backend_bound: de_no_dispatch_per_slot.backend_stalls
   slots_bad_speculation: de_src_op_disp.all - ex_ret_ops
   slots_smt_contention: de_no_dispatch_per_slot.smt_contention
-  ddr_read_bytes: 64 * umc_cas_cmd.rd
-  ddr_written_bytes: 64 * umc_cas_cmd.wr
+  # A kernel without amd_umc still has the fabric's side of each channel.
+  ddr_read_bytes:
+    - 64 * umc_cas_cmd.rd
+    - 64 * (local_processor_read_data_beats_cs0 + remote_processor_read_data_beats_cs0)
+  ddr_written_bytes:
+    - 64 * umc_cas_cmd.wr
+    - 64 * (local_processor_write_data_beats_cs0 + remote_processor_write_data_beats_cs0)
+  populated_channels: [ddr_channels, fabric_channels]
   ddr_transfers_per_second: 2 * ddr_clock
   local_read_bytes: 64 * local_processor_read_data_beats_cs0
   remote_read_bytes: 64 * remote_processor_read_data_beats_cs0

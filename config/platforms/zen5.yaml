@@ -1,10 +1,11 @@
 name: zen5
-title: AMD Zen 5
+title: AMD EPYC and Threadripper with Zen 5
 extends: zen4
-match: {vendor: AuthenticAMD, family: 0x1a, models: [0x00-0x2f, 0x40-0x4f, 0x60-0x7f]}
-checked: documents
+match: {vendor: AuthenticAMD, family: 0x1a, models: 0x00-0x1f}
+checked: lab
 likwid: zen5
 events:
+  # The fabric's events are those of amdzen5/data-fabric.json, in kernels after Linux 6.12.
   link_outbound_data_beats_0:
     event: amd_df/event=0xd5f,umask=0xf3e/
     repeat: &links {label: link, count: 6, term: event, step: 0x40}

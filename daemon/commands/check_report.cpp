@@ -91,7 +91,7 @@ void add_omissions(std::string& text, const CollectorPlan& plan) {
   for (const Omission& omission : plan.omissions) {
     const bool is_lacking =
         omission.error.reason == Reason::kNotPresent || omission.error.fix.empty();
-    if (omission.optional && is_lacking) continue;
+    if (omission.optional && is_lacking && !omission.needs_a_reason()) continue;
     auto group =
         std::ranges::find(by_cause, omission.error, [](auto& entry) { return entry.first; });
     if (group == by_cause.end()) group = by_cause.insert(group, {omission.error, {}});
@@ -130,8 +130,10 @@ std::size_t add_collector(std::string& text, Collector& collector) {
   if (!plan.problem) add_omissions(text, plan);
   if (takes_turns(health)) {
     add_row(text, "  coverage",
-            fmt::format("{:.0f}%: its events take turns with others, so its counts are estimates",
-                        100 * health.running_seconds / health.enabled_seconds));
+            fmt::format("{:.0f}%: its events {}, so its counts are estimates",
+                        100 * health.running_seconds / health.enabled_seconds,
+                        plan.coverage < 1 ? "are multiplexed by design on this processor"
+                                          : "take turns with others"));
   }
   for (const auto& warning : plan.warnings) add_row(text, "  note", warning);
   return series;
@@ -170,7 +172,8 @@ void add_full_units(std::string& text, Crew& crew) {
 void add_competitors(std::string& text, Crew& crew) {
   std::vector<std::string> names;
   for (const Collector& collector : crew.collectors()) {
-    if (takes_turns(collector.health())) names.push_back(collector.plan().name);
+    if (takes_turns(collector.health()) && collector.plan().coverage == 1)
+      names.push_back(collector.plan().name);
   }
   if (names.empty()) return;
   add_row(text, "Taking turns",

@@ -41,6 +41,8 @@ std::shared_ptr<const Layout> health_layout(const std::string& collector) {
       counter("pmu_collector_running_seconds_total",
               "Time for which they did count. Divided by the enabled time, it is the coverage.",
               {own}),
+      gauge("pmu_collector_planned_coverage_ratio",
+            "The coverage to expect where the default events are multiplexed by design.", {own}),
       counter("pmu_collector_errors_total", "Opens and reads that failed or were dropped.", {own}),
       gauge("pmu_collector_duration_seconds", "How long the latest reading took.", {own})});
 }
@@ -52,8 +54,9 @@ std::shared_ptr<const Snapshot> health_snapshot(std::shared_ptr<const Layout> la
   values[1 + static_cast<std::size_t>(health.status.reason)] = 1;
   values.insert(values.end(), {static_cast<double>(health.units_discovered),
                                static_cast<double>(health.units_active), health.enabled_seconds,
-                               health.running_seconds, static_cast<double>(health.errors),
-                               health.duration_seconds});
+                               health.running_seconds,
+                               health.planned_coverage < 1 ? health.planned_coverage : kAbsent,
+                               static_cast<double>(health.errors), health.duration_seconds});
   return std::make_shared<Snapshot>(std::move(layout), std::move(values));
 }
 

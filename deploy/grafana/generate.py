@@ -82,7 +82,8 @@ FLEET = dashboard("pmu-fleet", "Fleet", {"job": "job:pmu_nodes:count"}, {
     "Memory and links": [[
         Panel("Memory bandwidth", "Bps", "All nodes together. A step may also mean that nodes came "
               "or went.", {"Read, {{technology}}": fleet("memory_read_bytes:rate2m"),
-                           "Written, {{technology}}": fleet("memory_written_bytes:rate2m")}),
+                           "Written, {{technology}}": fleet("memory_written_bytes:rate2m"),
+                           "Both, {{technology}}": fleet("memory_transferred_bytes:rate2m")}),
         Panel("Share of the memory peak", SHARE, "A high maximum over a low median means that work "
               "could be spread better.", spread("memory_utilization")),
         Panel("Memory latency", "s", "How long a read that misses the cache waits. It climbs "
@@ -140,10 +141,13 @@ ONE_NODE = dashboard("pmu-node", "Node", {
               {f"{SOCKET} read, {{{{technology}}}}":
                traffic("read", "socket, technology"),
                f"{SOCKET} written, {{{{technology}}}}":
-               traffic("written", "socket, technology")}),
+               traffic("written", "socket, technology"),
+               f"{SOCKET} read and written, {{{{technology}}}}":
+               traffic("transferred", "socket, technology")}),
         Panel("Share of the memory peak", SHARE, "Past about 75%, more load only adds latency. "
               "Sockets far apart mean that memory is placed unevenly.",
-              {SOCKET: f"({traffic('read', more=DDR)} + {traffic('written', more=DDR)}) / "
+              {SOCKET: f"({traffic('read', more=DDR)} + {traffic('written', more=DDR)} or "
+                       f"{traffic('transferred', more=DDR)}) / "
                        f"sum by (socket) ({node('memory_peak_bytes_per_second', DDR)})"}),
         Panel("Time above 70% of the peak", SHARE, "From short samples, so it shows bursts that "
               "an average hides.",

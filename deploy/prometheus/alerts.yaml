@@ -93,8 +93,11 @@ groups:
             {{ $value | humanizePercentage }} of the time.
           runbook: docs/runbook.md#pmuacceleratorsaturated
 
+      # Where the defaults are multiplexed by design, only a fall below what they plan for counts.
       - alert: PmuLowCoverage
-        expr: collector:pmu_coverage:ratio < 0.4
+        expr: |
+          collector:pmu_coverage:ratio < 0.4
+            unless collector:pmu_coverage:ratio >= 0.4 * pmu_collector_planned_coverage_ratio
         for: 30m
         labels: {severity: info}
         annotations:

@@ -39,10 +39,20 @@ groups:
                 and on (job, instance) pmu_collector_up{collector="memory"} == 0
             )
           )
+      # Reads and writes together, also where the processor cannot tell them apart.
+      - record: socket:pmu_memory_transferred_bytes:rate2m
+        expr: |
+          socket:pmu_memory_read_bytes:rate2m + socket:pmu_memory_written_bytes:rate2m
+            or sum without (numa_node, die, controller, channel) (
+              rate(pmu_memory_transferred_bytes_total[2m]) unless (
+                rate(pmu_memory_transferred_bytes_total{controller!=""}[2m])
+                  and on (job, instance) pmu_collector_up{collector="memory"} == 0
+              )
+            )
       - record: socket:pmu_memory_utilization:ratio
         expr: |
           sum without (technology) (
-            (socket:pmu_memory_read_bytes:rate2m + socket:pmu_memory_written_bytes:rate2m)
+            socket:pmu_memory_transferred_bytes:rate2m
               / sum without (numa_node, die, origin) (pmu_memory_peak_bytes_per_second{technology="ddr"})
           )
       - record: socket:pmu_memory_latency_seconds:avg
@@ -124,6 +134,8 @@ groups:
         expr: sum by (job, technology) (socket:pmu_memory_read_bytes:rate2m)
       - record: job:pmu_memory_written_bytes:rate2m
         expr: sum by (job, technology) (socket:pmu_memory_written_bytes:rate2m)
+      - record: job:pmu_memory_transferred_bytes:rate2m
+        expr: sum by (job, technology) (socket:pmu_memory_transferred_bytes:rate2m)
       - record: job:pmu_memory_utilization:median
         expr: quantile by (job) (0.5, instance:pmu_memory_utilization:max)
       - record: job:pmu_memory_utilization:max

@@ -1,7 +1,7 @@
 """Sets the cost of Intel's whole Sapphire Rapids catalog beside that of `perf list`.
 
 Run it from the top folder:  PYTHONPATH=tests python3 tests/benchmarks/catalog_load.py
-It needs perf, the release build (or $PMU_EXPORTER), and the shared corpus and lab.
+It needs perf, the release build (or $PMU_EXPORTER), and the shared corpus.
 """
 
 import json
@@ -13,10 +13,11 @@ import tempfile
 from pathlib import Path
 
 from harness import EXPORTER, Daemon
-from lab.guest import SHARED
+from harness.corpus import CORPUS
+from lab.guest import SYSFS_DUMPS
 
 RUNS = 21
-CATALOG = f"--catalog={SHARED}/corpus/perfmon"
+CATALOG = f"--catalog={CORPUS}/perfmon"
 METRICS = ["cpi", "memory_bandwidth_total", "llc_demand_data_read_miss_latency",
            "upi_data_transmit_bw", "Frontend_Bound", "Bad_Speculation", "Backend_Bound", "Retiring"]
 NO_SUCH_PMU = "32000"
@@ -24,7 +25,7 @@ NO_SUCH_PMU = "32000"
 
 def copy_machine(folder: Path) -> list[str]:
     """The lab's Sapphire Rapids as files. Its PMUs have a type that this kernel does not know."""
-    for line in (SHARED / "lab/sysfs/spr.txt").read_text().splitlines():
+    for line in (SYSFS_DUMPS / "spr.txt").read_text().splitlines():
         path, _, text = line.partition("\t")
         file = folder / path.lstrip("/")
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from benchmarks import in_the_lab, on_this_machine, slowdown
 from benchmarks.meter import Row
-from lab.guest import LAB
 
 PARTS = {
     "pcm": in_the_lab.beside_pcm,
@@ -48,9 +47,6 @@ def main() -> None:
 
     print("| Measure | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
     for part in parts:
-        if part == "pcm" and not LAB.exists():
-            print(f"| Beside PCM: not run, since there is no lab at {LAB} | | | | |")
-            continue
         # The harness prints each server's log.
         with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, \
                 contextlib.redirect_stdout(io.StringIO()):

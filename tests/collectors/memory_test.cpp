@@ -194,6 +194,45 @@ TEST(Peak, AnEmptyChannelThatCannotBeSampledAgainStaysEmpty) {
   EXPECT_EQ(rig.sample(kPeak, of_socket(0)), 230.4e9);
 }
 
+TEST(Peak, MrdimmsAreKnownByTheFirmwaresTableAndNeverByAClockThatMayBeHalved) {
+  for (const bool is_root : {true, false}) {
+    FakeMachine machine = server("graniterapids");
+    if (is_root) machine.add_dimm(8800, true, 0x25);
+    Rig rig{machine, only("memory"), populate(8, 1100e6)};
+    EXPECT_EQ(rig.sample(kPeak, of_socket(0)), is_root ? std::optional{563.2e9} : std::nullopt);
+    EXPECT_EQ(rig.reason("memory"), is_root ? "ok" : "not_supported");
+  }
+}
+
+TEST(Peak, OneThatTrafficExceedsIsWithheldUntilItIsCorrected) {
+  Rig rig{"sapphirerapids", only("memory"), populate(8, 2.4e9)};
+  rig.host.set_rate(kSapphireReads.on_socket(0), 0.75e9);  // 384 GB/s, and the peak is 307.2.
+  rig.host.set_rate(kSapphireReads.on_socket(1), 0.6e9);
+  rig.tick(2s);
+  rig.host.set_rate(kSapphireReads, 1000);
+  rig.reload();
+  rig.tick(2s);
+  EXPECT_THAT(rig.labels(kPeak), ElementsAre(Contains(testing::Pair("socket", "1"))));
+  EXPECT_THAT(rig.labels(kUtilization), ElementsAre(Contains(testing::Pair("socket", "1"))));
+  EXPECT_THAT(rig.samples(kReadBytes), SizeIs(2));
+  EXPECT_EQ(rig.reason("memory"), "not_supported");
+  EXPECT_THAT(rig.health("memory").status.fix, HasSubstr("peak_bytes_per_second"));
+
+  rig.settings.collectors["memory"].numbers["peak_bytes_per_second"] = 614.4e9;
+  rig.reload();
+  rig.tick(2s);
+  EXPECT_EQ(rig.sample(kPeak, of_socket(0)), 614.4e9);
+  EXPECT_THAT(rig.samples(kUtilization), SizeIs(2));
+  EXPECT_EQ(rig.reason("memory"), "ok");
+}
+
+TEST(Peak, OneShortSampleAboveItIsTakenForBadTiming) {
+  Rig rig{"sapphirerapids", only("memory", {.interval = 10ms}), populate(8, 2.4e9)};
+  rig.host.count(kSapphireReads, kLinesInAGigabyte);
+  rig.tick(1s);
+  EXPECT_EQ(rig.sample(kPeak, of_socket(0)), 307.2e9);
+}
+
 /// 95% of a peak of 512 GB/s for 200 ms, in an idle second.
 std::vector<double> histogram_of_a_burst(Duration interval) {
   Rig rig{"sapphirerapids",

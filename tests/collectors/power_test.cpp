@@ -67,8 +67,8 @@ TEST(Energy, ThreeInterfacesGiveOneSeriesForEachDomain) {
   for (const bool has_perf : {true, false}) {
     if (!has_perf) machine.remove("power");
     Rig rig{machine, only("power")};
-    rig.host.count(kPackageEnergy, 100 * kCountsInAJoule);
-    rig.host.set_file(zone("0"), "100000000");
+    rig.host.count({"power"}, 100 * kCountsInAJoule);
+    for (const char* id : {"0", "0:0", "1", "2", "2:0"}) rig.host.set_file(zone(id), "100000000");
     rig.host.set_file(mmio + "energy_uj", "100000000");
     rig.tick();
     EXPECT_THAT(rig.sample(kJoules, domain("package", 0)), is_about(100));
@@ -143,6 +143,107 @@ TEST(Energy, APackageThatTheKernelOffersForEachChipletCountsOnce) {
   }
 }
 
+/// Xeon 6's `power` PMU. With a unit of 2^-14 J, the driver makes the range 262,143 J.
+FakeMachine with_tpmi() {
+  FakeMachine machine = server("graniterapids");
+  machine.pmus.push_back(rapl({"pkg", "ram", "psys"}));
+  return machine;
+}
+
+TEST(Energy, ACountThatFallsByItsRangeLosesNothing) {
+  for (const std::uint64_t range : {262'143, 65'532}) {
+    FakeMachine machine = with_tpmi();
+    machine.powercap.clear();  // A container may hide it.
+    Rig rig{machine, only("power")};
+    rig.host.set_rate(kPackageEnergy, 350.0 * kCountsInAJoule);
+    rig.host.set_rate({"power", 3}, 20.0 * kCountsInAJoule);
+    for (int wrap = 0; wrap < 3; ++wrap) {
+      rig.host.count(kPackageEnergy.on_socket(0), -range * kCountsInAJoule);
+      rig.tick(15s);
+      rig.tick(15s);
+    }
+    EXPECT_THAT(rig.sample(kJoules, domain("package", 0)), is_about(350 * 90));
+    EXPECT_THAT(rig.sample(kJoules, domain("dram", 0)), is_about(20 * 90));
+    EXPECT_EQ(rig.health("power").errors, 0);
+  }
+}
+
+TEST(Energy, AFallThatNoWrapExplainsIsDropped) {
+  Rig rig{with_tpmi(), only("power")};
+  rig.host.set_rate(kPackageEnergy, 350.0 * kCountsInAJoule);
+  rig.tick(2s);
+  rig.host.count(kPackageEnergy.on_socket(0), -200'000 * kCountsInAJoule);
+  rig.tick(2s);
+  EXPECT_EQ(rig.reason("power"), "read_failed");
+  rig.tick(2s);
+  EXPECT_THAT(rig.sample(kJoules, domain("package", 0)), is_about(1400));
+}
+
+TEST(Energy, AmdsShorterRangeIsReadInTimeAndAStallIsAnError) {
+  Rig rig{"zen5", only("power", {.interval = 1h})};
+  // Half of 2^32 units of 15.3 µJ, at 600 W.
+  EXPECT_LT(600 * to_seconds(*rig.collector("power").next_due() - rig.host.now()), 32'768);
+  rig.host.set_rate(kPackageEnergy, 600.0 * kCountsInAJoule);
+  rig.host.advance(55s);
+  rig.collector("power").refresh();
+  EXPECT_EQ(rig.reason("power"), "read_failed");
+}
+
+TEST(Energy, EachDieOfTheFirstZenShowsTheWholeSocket) {
+  for (const Processor& processor :
+       {Processor{"AuthenticAMD", 0x17, 1}, {"HygonGenuine", 0x18, 0}}) {
+    FakeMachine machine = server("zen");
+    machine.processor = processor;
+    machine.remove("power");
+    for (auto& cpu : machine.cpus) cpu.die = cpu.core;
+    Rig rig{machine, only("power")};
+    for (const char* id : {"0", "1", "2", "3"}) rig.host.set_file(zone(id), "100000000");
+    rig.tick();
+    EXPECT_THAT(rig.sample(kJoules, domain("package", 1)), is_about(100)) << processor.vendor;
+  }
+}
+
+TEST(Energy, ThePlatformIsReadOnTheSocketThatCountsIt) {
+  for (const bool has_perf : {true, false}) {
+    FakeMachine machine = has_perf ? with_tpmi() : server("graniterapids");
+    Rig rig{machine, only("power"),
+            [](FakeHost& host) { host.set_file(zone("1", "name"), "psys-1"); }};
+    rig.host.count(Select{"power", 5}.on_socket(1), 700 * kCountsInAJoule);
+    rig.host.set_file(zone("1"), "700000000");
+    rig.tick();
+    EXPECT_THAT(rig.sample(kJoules, domain("platform", 1)), is_about(700));
+    EXPECT_THAT(rig.sum(kJoules, {{"domain", "platform"}}), is_about(700));
+  }
+}
+
+TEST(Energy, ADomainThatNeverCountsIsNotZeroWatts) {
+  Rig rig{"sapphirerapids", only("power")};
+  rig.tick();
+  EXPECT_THAT(rig.samples(kJoules), IsEmpty());
+  EXPECT_EQ(rig.reason("power"), "not_present");
+  EXPECT_THAT(rig.health("power").status.message, HasSubstr("has never moved"));
+
+  rig.host.count(kPackageEnergy, 100 * kCountsInAJoule);
+  rig.tick();
+  rig.tick();
+  EXPECT_THAT(rig.labels(kJoules),
+              AllOf(SizeIs(2), Each(Contains(testing::Pair("domain", "package")))));
+  EXPECT_EQ(rig.reason("power"), "ok");
+}
+
+TEST(Energy, AZoneWithNoRangeOrWithItsLimitsInAnotherOrderStillCounts) {
+  Rig rig{"graniterapids", only("power"), [](FakeHost& host) {
+            host.remove_file(zone("0", "max_energy_range_uj"));
+            host.set_file(zone("0", "constraint_0_name"), "short_term");
+            host.set_file(zone("0", "constraint_1_name"), "long_term");
+            host.set_file(zone("0", "constraint_1_power_limit_uw"), "205000000");
+          }};
+  rig.host.set_file(zone("0"), "100000000");
+  rig.tick();
+  EXPECT_THAT(rig.sample(kJoules, domain("package", 0)), is_about(100));
+  EXPECT_THAT(rig.sample("pmu_power_limit_watts", domain("package", 0)), is_about(205));
+}
+
 TEST(PowerLimit, IsShownOnlyWhileItIsEnforced) {
   Rig rig{"icelake-sp", only("power")};
   EXPECT_THAT(rig.samples("pmu_power_limit_watts"), SizeIs(2));
@@ -160,39 +261,6 @@ TEST(SleepStates, ResidencyIsCountedInTicksOfTheTimeStampCounter) {
   rig.tick(10s);
   EXPECT_THAT(rig.sample("pmu_core_cstate_seconds_total", of_socket(1)), is_about(2 * 5));
   EXPECT_THAT(rig.sample("pmu_package_cstate_seconds_total", of_socket(1)), is_about(2.5));
-}
-
-TEST(Temperature, TheHottestCoreStandsForItsSocket) {
-  Rig rig{"icelake-sp", only("thermal")};
-  rig.host.set_file("/sys/class/hwmon/hwmon1/temp1_input", "-2000");
-  rig.host.set_file("/sys/class/hwmon/hwmon1/temp3_input", "71000");
-  rig.tick();
-  EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(1)), -2);
-  EXPECT_EQ(rig.sample("pmu_core_temperature_celsius", of_socket(1)), 71);
-
-  rig.settings.collectors["thermal"].granularity = "cpu";
-  rig.reload();
-  EXPECT_EQ(rig.sample("pmu_core_temperature_celsius", of_socket(1, {{"core", "0"}})), 50);
-}
-
-TEST(Temperature, SeveralAmdSensorsInASocketStayInIt) {
-  FakeMachine machine = server("zen3", {.cores = 4, .threads = 1});
-  for (auto& cpu : machine.cpus) cpu.die = cpu.id;
-  Rig rig{machine, only("thermal")};
-  rig.host.set_file("/sys/class/hwmon/hwmon1/temp1_input", "61000");
-  rig.host.set_file("/sys/class/hwmon/hwmon6/temp1_input", "56000");
-  rig.tick();
-  EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(0)), 61);
-  EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(1)), 56);
-}
-
-TEST(Temperature, ASensorThatFailsShowsNoOldValue) {
-  Rig rig{"zen4", only("thermal")};
-  EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(1)), 50);
-  rig.host.remove_file("/sys/class/hwmon/hwmon1/temp1_input");
-  rig.tick();
-  EXPECT_EQ(rig.sample("pmu_package_temperature_celsius", of_socket(1)), std::nullopt);
-  EXPECT_FALSE(rig.health("thermal").up);
 }
 
 }  // namespace

@@ -3,8 +3,6 @@
 namespace pmu::test {
 namespace {
 
-constexpr const char* kIsolated = "/sys/devices/system/cpu/isolated";
-
 TEST(Sharing, DefaultsLeaveTheWatchdogAloneAndACounterFree) {
   Rig rig{"cascadelake-sp"};
   rig.tick(10s);
@@ -123,75 +121,6 @@ TEST(Sharing, YieldingFreesProgrammableCountersAndTotalsResume) {
   rig.collector("core").set_yielded(false);
   rig.tick();
   EXPECT_EQ(rig.sum(kInstructionsTotal), 16'000);
-}
-
-TEST(Isolation, NothingIsOpenedOnIsolatedOrTicklessCpus) {
-  Rig rig{"icelake-sp", {}, [](FakeHost& host) {
-            host.set_file(kIsolated, "2-3");
-            host.set_file("/sys/devices/system/cpu/nohz_full", "7");
-          }};
-  rig.host.count(kInstructions, 10);
-  rig.tick();
-  for (const int cpu : {2, 3, 7}) EXPECT_THAT(rig.host.open_groups({.cpu = cpu}), IsEmpty());
-  // The sensor of the core that CPUs 2 and 3 share.
-  EXPECT_THAT(rig.host.paths_opened(), Not(Contains("/sys/class/hwmon/hwmon0/temp3_input")));
-  EXPECT_EQ(rig.sample(kInstructionsTotal, of_socket(0)), 20);
-  EXPECT_EQ(rig.sample(kInstructionsTotal, of_socket(1)), 30);
-  EXPECT_THAT(rig.plan().warnings, ElementsAre(AllOf(HasSubstr("3 isolated CPUs"),
-                                                     HasSubstr("count_isolated_cpus: true"))));
-
-  rig.settings.count_isolated_cpus = true;
-  rig.reload();
-  rig.host.count(kInstructions, 10);
-  rig.tick();
-  EXPECT_EQ(rig.sum(kInstructionsTotal), 130);
-  EXPECT_THAT(rig.plan().warnings, IsEmpty());
-}
-
-TEST(Isolation, ASocketThatTheKernelReadsThroughAnIsolatedCpuIsLeftOutAndNamed) {
-  Rig rig{"icelake-sp", {}, [](FakeHost& host) { host.set_file(kIsolated, "4-5"); }};
-  rig.tick();
-  EXPECT_THAT(rig.host.open_groups({.cpu = 4}), IsEmpty());
-  for (const char* name :
-       {kReadBytes, kJoules, "pmu_power_limit_watts", "pmu_package_temperature_celsius"}) {
-    EXPECT_THAT(rig.samples(name, of_socket(0)), Not(IsEmpty())) << name;
-    EXPECT_THAT(rig.samples(name, of_socket(1)), IsEmpty()) << name;
-  }
-  EXPECT_THAT(rig.plan().warnings, Contains(AllOf(HasSubstr("socket 1"), HasSubstr("CPU 4"))));
-
-  rig.settings.count_isolated_cpus = true;
-  rig.reload();
-  EXPECT_EQ(rig.sample(kReadBytes, ddr(1)), 0);
-}
-
-TEST(Isolation, OneDieOfASocketDoesNotPassForTheSocket) {
-  FakeMachine machine = server("cascadelake-sp");
-  for (auto& cpu : machine.cpus) cpu.die = std::exchange(cpu.core, 0);
-  Rig rig{machine, only("memory", {.numbers = {{"peak_bytes_per_second", 100e9}}}),
-          [](FakeHost& host) { host.set_file(kIsolated, "6-7"); }};
-  rig.tick(2s);
-  EXPECT_THAT(rig.samples("pmu_memory_utilization_ratio", of_socket(0)), SizeIs(1));
-  EXPECT_THAT(rig.samples("pmu_memory_utilization_ratio", of_socket(1)), IsEmpty());
-}
-
-TEST(Isolation, AnIsolatedCacheComplexCostsItsSocketNoMemoryTraffic) {
-  Rig rig{"zen4", {}, [](FakeHost& host) { host.set_file(kIsolated, "2-3"); }};
-  EXPECT_THAT(rig.host.open_groups({.cpu = 2}), IsEmpty());
-  EXPECT_EQ(rig.sample(kReadBytes, ddr(0)), 0);
-  EXPECT_THAT(rig.plan().warnings, ElementsAre(HasSubstr("2 isolated CPUs")));
-}
-
-TEST(Isolation, ACollectorThatLosesEveryBoxToItSaysSo) {
-  Rig rig{server("sapphirerapids", {.sockets = 1}), only("memory"),
-          [](FakeHost& host) { host.set_file(kIsolated, "0"); }};
-  EXPECT_FALSE(rig.health("memory").up);
-  EXPECT_THAT(rig.health("memory").status.fix, HasSubstr("count_isolated_cpus: true"));
-}
-
-TEST(Isolation, AKernelWithoutTicklessCpusExcludesNone) {
-  Rig rig{"icelake-sp", only("core"),
-          [](FakeHost& host) { host.set_file("/sys/devices/system/cpu/nohz_full", "(null)"); }};
-  EXPECT_THAT(rig.host.open_groups(kInstructions), SizeIs(8));
 }
 
 }  // namespace

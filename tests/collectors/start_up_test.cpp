@@ -9,6 +9,7 @@ constexpr const char* kParanoid = "/proc/sys/kernel/perf_event_paranoid";
 
 TEST(StartUp, EveryDefaultCollectorIsUpWithNoConfiguration) {
   Rig rig{"icelake-sp"};
+  rig.host.count(kPackageEnergy, kCountsInAJoule);
   rig.tick();
   for (const char* name : {"core", "topdown", "software", "memory", "cache", "interconnect", "io",
                            "power", "thermal"}) {
@@ -144,16 +145,31 @@ TEST(StartUp, AMissingSensorIsCalledASensor) {
               AllOf(HasSubstr("no package temperature sensor"), HasSubstr("modprobe k10temp")));
 }
 
+TEST(StartUp, ADriverIsAdvisedOnlyIfItIsNotLoaded) {
+  FakeMachine machine = server("graniterapids");
+  machine.powercap.clear();
+  machine.remove("uncore_upi");
+  Rig rig{machine};
+  EXPECT_THAT(rig.health("power").status.fix, HasSubstr("modprobe intel_rapl_tpmi"));
+  EXPECT_THAT(rig.health("interconnect").status.fix,
+              AllOf(HasSubstr("Linux 6.14"), Not(HasSubstr("modprobe"))));
+
+  rig.host.set_file("/sys/module/intel_rapl_tpmi/refcnt", "0");
+  rig.reload();
+  EXPECT_THAT(describe(rig.health("power").status),
+              AllOf(HasSubstr("intel_rapl_tpmi is loaded"), Not(HasSubstr("modprobe"))));
+}
+
 TEST(StartUp, AGuestIsSentToItsHostOnlyForWhatTheHostHas) {
   FakeMachine machine = server("vm");
   machine.processor = {.vendor = "AuthenticAMD", .family = 0x19, .model = 1, .hypervisor = true};
   Rig rig{machine};
-  for (const char* name : {"io", "cache", "topdown", "memory"}) {
+  for (const char* name : {"io", "cache", "topdown"}) {
     EXPECT_EQ(rig.reason(name), "not_present") << name;
     EXPECT_THAT(rig.health(name).status.message, HasSubstr("its host would not")) << name;
     EXPECT_EQ(rig.health(name).status.fix, "") << name;
   }
-  for (const char* name : {"interconnect", "power", "thermal"}) {
+  for (const char* name : {"memory", "interconnect", "power", "thermal"}) {
     EXPECT_EQ(rig.health(name).status.fix, "run the exporter on the host") << name;
   }
 }
@@ -185,14 +201,17 @@ TEST(StartUp, DevicesAreListedAgainOnlyWhenTheKernelHasCountedAUevent) {
 
 TEST(StartUp, MetricsAppearWhenTheUncoreDriverLoadsLater) {
   FakeMachine machine = server("sapphirerapids");
-  const auto channels = machine.remove("uncore_imc");
+  std::vector<FakePmu> uncore;
+  for (const char* unit : {"imc", "cha", "iio", "iio_free_running", "upi"}) {
+    std::ranges::move(machine.remove(std::string{"uncore_"} + unit), std::back_inserter(uncore));
+  }
   Rig rig{machine};
   rig.host.count(kInstructions, 1);
   rig.tick();
   EXPECT_EQ(rig.reason("memory"), "not_present");
   EXPECT_THAT(rig.health("memory").status.fix, HasSubstr("modprobe intel_uncore"));
 
-  rig.host.load_driver(channels);
+  rig.host.load_driver(uncore);
   rig.tick();
   rig.host.count(kSapphireReads, kLinesInAGigabyte);
   rig.tick();

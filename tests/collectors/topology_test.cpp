@@ -58,6 +58,10 @@ TEST(Topology, DiesWithAnUncoreEachAreToldApart) {
     Rig rig{machine};
     rig.host.count({"uncore_imc_0", 0x0304, 1, 6}, kLinesInAGigabyte);
     rig.host.set_file("/sys/class/hwmon/hwmon3/temp1_input", "66000");
+    rig.host.count(kPackageEnergy, kCountsInAJoule);
+    for (const std::string zone : {"0", "1", "2", "3"}) {
+      rig.host.set_file("/sys/class/powercap/intel-rapl:" + zone + "/energy_uj", "1000000");
+    }
     rig.tick();
 
     const Labels last = of_socket(1, {{"die", "1"}, {"numa_node", "3"}});
@@ -97,6 +101,36 @@ TEST(Topology, AKernelWithoutNumaGivesNoNodeLabel) {
   EXPECT_THAT(rig.plan().warnings, IsEmpty());
 }
 
+TEST(Topology, ListsThatEndInStrayBytesOrAreMissingChangeNoLabel) {
+  const auto labels = Rig{"icelake-sp"}.labels("");
+  Rig padded{
+      "icelake-sp", {}, [](FakeHost& host) {
+        for (const char* file : {"devices/system/cpu/online", "devices/system/node/node0/cpulist",
+                                 "bus/event_source/devices/uncore_cha_0/cpumask",
+                                 "devices/system/cpu/cpu5/topology/physical_package_id"}) {
+          const std::string path = std::string{"/sys/"} + file;
+          ASSERT_TRUE(host.write_file(path, *host.read_file(path) + std::string{"\0\xff", 2}));
+        }
+        host.remove_file("/sys/devices/system/node/node1/cpulist");
+        host.remove_file("/sys/devices/system/cpu/cpu6/topology/die_id");
+        host.remove_file("/sys/devices/system/cpu/smt");
+        host.remove_file("/sys/devices/system/cpu/present");
+      }};
+  EXPECT_EQ(padded.labels(""), labels);
+}
+
+TEST(Topology, ASocketThatTheKernelLeavesOutOfAUnitHasAReason) {
+  FakeMachine machine = server("sapphirerapids");
+  for (auto& pmu : machine.pmus) {
+    if (is_of(pmu.name, "uncore_iio")) pmu.cpus = {0, 1, 2, 3};
+  }
+  Rig rig{machine, only("io")};
+  EXPECT_THAT(rig.samples("pmu_io_read_bytes_total"), SizeIs(3));
+  EXPECT_EQ(rig.reason("io"), "not_present");
+  EXPECT_THAT(rig.health("io").status.message,
+              AllOf(HasSubstr("uncore_iio"), HasSubstr("socket 1")));
+}
+
 TEST(Topology, ASensorIsNotGivenToTheWrongSocketWhenAnEarlierOneIsOffline) {
   Rig rig{server("icelake-sp", {.sockets = 3}), only("thermal"), [](FakeHost& host) {
             for (int cpu = 0; cpu < 4; ++cpu) host.set_online(cpu, false);
@@ -108,6 +142,7 @@ TEST(Topology, ASensorIsNotGivenToTheWrongSocketWhenAnEarlierOneIsOffline) {
 
 TEST(Clusters, ASocketsTrafficIsNotCreditedToItsFirstNode) {
   Rig rig{server("sapphirerapids", kClustered)};
+  rig.host.count(kPackageEnergy, kCountsInAJoule);
   rig.host.count(kSapphireReads, kLinesInAGigabyte);
   rig.tick();
   EXPECT_EQ(rig.sample(kReadBytes, ddr(0)), 8e9);

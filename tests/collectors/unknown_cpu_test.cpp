@@ -44,8 +44,8 @@ TEST(UnknownCpu, TakesItsCodesFromTheAliases) {
 }
 
 TEST(UnknownCpu, GetsMemoryTrafficThroughTheScaleOfAnAlias) {
-  Rig rig{from_the_future("sapphirerapids")};
-  rig.host.count(kSapphireReads.box(0), 1'000'000);
+  Rig rig{from_the_future("icelake-sp")};
+  rig.host.count(kIceLakeReads.box(0), 1'000'000);
   rig.host.count(kPackageEnergy, kCountsInAJoule);
   rig.tick();
   EXPECT_EQ(rig.sample(kReadBytes, ddr(0)), 64'000'000);
@@ -58,6 +58,13 @@ TEST(UnknownCpu, AddsSubChannelsThatTheKernelNames) {
   rig.host.count({"uncore_imc_0", 0xcf06}, 1000);
   rig.tick();
   EXPECT_EQ(rig.sample(kReadBytes, ddr(0)), 128'000);
+}
+
+TEST(UnknownCpu, AnAliasThatMayBeOneSchedulerOfTwoIsNotBelieved) {
+  Rig rig{from_the_future("sapphirerapids"), only("memory")};
+  EXPECT_THAT(rig.samples(), IsEmpty());
+  EXPECT_EQ(rig.reason("memory"), "not_supported");
+  EXPECT_THAT(rig.health("memory").status.message, HasSubstr("may count only a part"));
 }
 
 TEST(UnknownCpu, GuessesNoUncoreEvent) {
@@ -155,8 +162,8 @@ class DecimalComma : public testing::Test {
 
 TEST_F(DecimalComma, ChangesNoScaleAndNoFactor) {
   ASSERT_EQ(std::strtod("1,5", nullptr), 1.5);
-  Rig unknown{from_the_future("sapphirerapids"), only("memory")};
-  unknown.host.count(kSapphireReads.box(0), 1'000'000);
+  Rig unknown{from_the_future("icelake-sp"), only("memory")};
+  unknown.host.count(kIceLakeReads.box(0), 1'000'000);
   unknown.tick();
   EXPECT_EQ(unknown.sample(kReadBytes, ddr(0)), 64'000'000);
 

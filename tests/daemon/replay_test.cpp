@@ -96,12 +96,14 @@ TEST(Recording, KeepsTheCountsAndNoSerialNumber) {
   host.set_file("/proc/cpuinfo", "Serial\t: SECRET-1\n" + *host.read_file("/proc/cpuinfo"));
   const std::string dimm = "/sys/firmware/dmi/entries/17-0/raw";
   host.set_file(dimm, *host.read_file(dimm) + "SECRET-2");
+  host.set_file("/proc/cmdline", "root=UUID=SECRET-3 isolcpus=managed_irq,8 ip=SECRET-4");
   host.set_rate(kInstructions, 1000);
   Sources sources{host, nullptr};
 
   const auto saved = parse_recording(format_recording(*make_recording(host, sources, {}, 5s)), "x");
   ASSERT_TRUE(saved) << saved.error().message;
   EXPECT_TRUE(saved->files.contains(dimm));
+  EXPECT_EQ(saved->files.at("/proc/cmdline"), "isolcpus=managed_irq,8");
   EXPECT_THAT(saved->files, Each(testing::Pair(testing::_, Not(HasSubstr("SECRET")))));
   EXPECT_EQ(saved->totals.at("pmu_cpu_instructions_total{numa_node=0,socket=0}"), 20'000);
   expect_totals(Playing{*saved}.play(), saved->totals);

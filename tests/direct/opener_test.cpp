@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "collectors/base/file.h"
+#include "collectors/host/linux_host.h"
 #include "collectors/host/topology.h"
 #include "collectors/privilege/capabilities.h"
 #include "collectors/privilege/guarded_opener.h"
@@ -33,10 +34,12 @@ class FileForEachEvent final : public DescriptorOpener {
     std::vector<UniqueFd> files;
     for (const auto& counter : spec.counters) {
       const std::string text = std::to_string(counter.encoding.config[0]);
-      files.push_back(*open_file(folder_.write(text, text + spec.cgroup), false));
+      const std::string modifier = spec.excludes_guests ? ":H" : "";
+      files.push_back(*open_file(folder_.write(text, text + spec.cgroup + modifier), false));
     }
     return files;
   }
+  Result<double> count_known_loop() override { return 0.25; }
   Privileges privileges() override { return {}; }
 
  private:
@@ -87,6 +90,12 @@ TEST_F(Opener, ASourceHoldsItsCountersUntilItIsDestroyed) {
   EXPECT_EQ(bench.registers.running(), 0);
 }
 
+TEST_F(Opener, AGroupThatExcludesGuestsStillDoes) {
+  SourceSpec spec = events_on("", {5});
+  spec.excludes_guests = true;
+  EXPECT_EQ(*read_bytes(client->open_perf_group(spec)->at(0), "", 100), "5:H");
+}
+
 TEST_F(Opener, EachThreadGetsItsOwnDescriptorsInOrder) {
   std::vector<std::jthread> threads;
   for (const std::uint64_t first : {10, 20, 30}) {
@@ -98,6 +107,10 @@ TEST_F(Opener, EachThreadGetsItsOwnDescriptorsInOrder) {
       }
     });
   }
+}
+
+TEST_F(Opener, TheKnownLoopRunsWhereThePrivilegeIs) {
+  EXPECT_EQ(*LinuxHost(*client, {}).count_known_loop(), 0.25);
 }
 
 TEST_F(Opener, OnlyEventsThatCountAreOpened) {

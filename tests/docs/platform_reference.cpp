@@ -18,7 +18,7 @@ own PMU drivers. `pmu-exporter check` says which platform a machine is, and what
 )";
 
 constexpr const char* kLegend = R"(
-The two files for "any other" processor give only what the kernel describes: instructions, cycles,
+The files for Hygon and for "any other" processor give only what the kernel describes: instructions, cycles,
 software events, energy and temperature, and on Intel's the last-level cache and memory traffic.
 
 Each section below is the exporter's own plan for a made-up two-socket machine with SMT and the NMI
@@ -84,7 +84,9 @@ std::string full_units(const Plan& defaults) {
   std::string text;
   for (const auto& [family, unit] : units) {
     if (unit.taken < unit.available) continue;
-    text += fmt::format("- `{}` is full; `{}` frees it.\n", family, join(unit.switches, " "));
+    text += fmt::format("- `{}` is {}; `{}` frees it.\n", family,
+                        unit.taken > unit.available ? "multiplexed by design" : "full",
+                        join(unit.switches, " "));
   }
   return text.empty() ? "- No unit is full.\n" : text;
 }
@@ -122,6 +124,10 @@ std::string section_of(const Platform& platform) {
   for (const auto& [collector, why] : platform.off_by_default) {
     text +=
         fmt::format("- `{0}` is off because {1}; `--collector.{0}` turns it on.\n", collector, why);
+  }
+  for (const auto& [family, unit] : platform.units) {
+    if (!unit.since_linux.empty())
+      text += fmt::format("- `{}` needs Linux {}.\n", family, unit.since_linux);
   }
   return text;
 }

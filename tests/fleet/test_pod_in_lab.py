@@ -7,11 +7,10 @@ import yaml
 
 from fleet.service import (ESSENTIALS, await_reason, capabilities, opener_capabilities,
                            set_paranoid, true_quantities)
-from fleet.tools import needs_lab, package, render_chart
+from fleet.tools import package, render_chart
 from harness import ROOT, wait_for
 from lab.guest import PORT, boot
 
-pytestmark = needs_lab
 IMAGE = "/run/image"
 
 

@@ -6,11 +6,10 @@ import pytest
 
 from fleet.service import (ESSENTIALS, await_reason, capabilities, opener_capabilities,
                            set_paranoid, true_quantities)
-from fleet.tools import needs_lab, output, package
+from fleet.tools import output, package
 from harness import wait_for
 from lab.guest import boot
 
-pytestmark = needs_lab
 CONFIG = "/etc/pmu-exporter/pmu-exporter.yaml"
 DROP_INS = "/etc/systemd/system/pmu-exporter.service.d"
 SHARE = "/usr/share/pmu-exporter"

@@ -10,11 +10,8 @@ import pytest
 import yaml
 
 from harness import EXPORTER, ROOT
-from lab.guest import LAB
 
 CHART = ROOT / "deploy/helm/pmu-exporter"
-
-needs_lab = pytest.mark.skipif(not LAB.exists(), reason=f"there is no lab at {LAB}; set PMU_SHARED")
 
 
 def package(ending: str) -> Path:

@@ -2,7 +2,7 @@
 add_library(pmu_fuzz_targets STATIC targets.cpp small_machine.cpp
             ${PROJECT_SOURCE_DIR}/collectors/replay/recording_file.cpp
             ${PROJECT_SOURCE_DIR}/daemon/http/request_fields.cpp)
-target_link_libraries(pmu_fuzz_targets PUBLIC pmu_sets)
+target_link_libraries(pmu_fuzz_targets PUBLIC pmu_host pmu_sets)
 
 add_library(pmu_fuzz_entry OBJECT fuzzer.cpp)
 target_link_libraries(pmu_fuzz_entry PUBLIC pmu_fuzz_targets)

@@ -10,6 +10,7 @@
 #include "collectors/formats/formula_syntax.h"
 #include "collectors/formats/mapfile.h"
 #include "collectors/formats/yaml.h"
+#include "collectors/host/isolation.h"
 #include "collectors/plan/collector_planner.h"
 #include "collectors/replay/recording_file.h"
 #include "collectors/sets/base_units.h"
@@ -137,6 +138,11 @@ void fuzz_kernel_text(std::string_view bytes) {
   if (const auto numbers = parse_number_list(bytes)) {
     require(std::ranges::none_of(*numbers, [](int n) { return n < 0; }), "a negative CPU");
   }
+  const auto isolated = parse_managed_irq_cpus(bytes, 63);
+  require(std::ranges::all_of(isolated, [](int cpu) { return cpu >= 0 && cpu <= 63; }),
+          "no such CPU");
+  require(parse_managed_irq_cpus(isolation_words(bytes), 63) == isolated,
+          "a recording would isolate other CPUs");
   if (const auto field = parse_bit_field(bytes)) {
     require(field->word >= 0 && field->word < std::ssize(Encoding{}.config), "no such word");
     require(deposit_bits(extract_bits(~0ULL, field->mask), field->mask) == field->mask,

@@ -7,6 +7,7 @@ from lab.guest import Span
 from lab.truth import Truth
 
 TOLERANCE = 0.03
+MULTIPLEXED_TOLERANCE = 0.08  # For what the defaults multiplex by design.
 SOCKETS = (0, 1)
 THREADS = 2  # The truth repeats a core's quantities for each of its threads.
 
@@ -122,6 +123,12 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
     yield from stacks(truth, socket)
 
 
+def tolerance_of(span: Span, metric: str) -> float:
+    collector = metric.split("_")[1]
+    by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
+    return MULTIPLEXED_TOLERANCE if by_design else TOLERANCE
+
+
 def compare(span: Span, truth: Truth, machine: str) -> set[str]:
     """Asserts that whatever is exported is true, and gives the quantities that all sockets have."""
     found, absent, wrong, worst = set(), set(), [], 0.0
@@ -136,7 +143,7 @@ def compare(span: Span, truth: Truth, machine: str) -> set[str]:
             found.add(quantity)
             is_counter = metric.endswith("_total")
             got = span.rate(metric, **labels) if is_counter else span.last.value(metric, **labels)
-            if abs(got - value) > TOLERANCE * value:
+            if abs(got - value) > tolerance_of(span, metric) * value:
                 wrong.append(f"{metric}{labels} is {got:.6g}, and the truth {value:.6g}")
             worst = max(worst, abs(got / value - 1) if value else 0)
     print(f"{machine}: worst difference {worst:.2%}; not exported: {sorted(absent)}")

@@ -14,14 +14,18 @@ from pathlib import Path
 from signal import SIGTERM
 from typing import Any
 
+import pytest
+
 from harness import EXPORTER, ROOT, Page, free_port, wait_for
 from lab.truth import Truth
 
-SHARED = Path(os.environ.get("PMU_SHARED", ROOT.parent / "shared")).resolve()
-LAB = SHARED / "lab/lab"
+LAB = ROOT / "tests/emulator/lab"
+SYSFS_DUMPS = LAB.parent / "sysfs"
 DEBUG = "/sys/kernel/debug/lab"
 SEED = int(os.environ.get("PMU_LAB_SEED", 1))
-MACHINES = ["icx", "clx", "hsx", "spr", "zen4"]
+MACHINES = ["icx", "clx", "hsx", "spr", "gnr", "zen3", "zen4", "zen5"]
+KERNEL = os.environ.get("LAB_KERNEL", "6.12")
+ON_OLDER_KERNEL = ["icx", "zen4"]  # The machines that the tests know under Linux 6.1.
 PORT = 10768
 AGENT_PORT = 9000
 ENERGY_REFRESH = 1.05  # Seconds. Sooner than this, a scrape gets the energy of the one before.
@@ -55,14 +59,20 @@ class Span:
 class Guest:
     """Commands run as root in `folder`, the only one that the host and the guest share."""
 
-    def __init__(self, machine: str, folder: Path, agent: socket.socket, key: str,
+    def __init__(self, machine: str, kernel: str, folder: Path, agent: socket.socket, key: str,
                  port: int) -> None:
         self.machine = machine
+        self.kernel = kernel
         self.folder = folder
         self.port = port  # The host's way to the guest's port 10768.
         self._line = agent.makefile("rw")
         print(key, file=self._line, flush=True)
         self.truth = Truth(self.run(f"cat {DEBUG}/truth"))
+
+    @property
+    def counts_memory_on_the_fabric(self) -> bool:
+        """Then memory and links are multiplexed, and nothing counts the memory's clock."""
+        return self.machine == "zen3" or (self.machine, self.kernel) == ("zen4", "6.1")
 
     def hang_up(self) -> None:
         self._line.close()
@@ -170,13 +180,17 @@ class Guest:
 
 
 @contextlib.contextmanager
-def boot(machine: str, folder: Path, *options: str, seed: int = SEED) -> Iterator[Guest]:
+def boot(machine: str, folder: Path, *options: str, seed: int = SEED,
+         kernel: str = KERNEL) -> Iterator[Guest]:
     """`options` are the lab's. Guests take turns if PMU_LAB_LOCK names a file."""
+    if kernel == "6.1" and machine not in ON_OLDER_KERNEL:
+        pytest.skip(f"{machine} is tested under Linux 6.12 only")
     key, agent_port, port = secrets.token_hex(), free_port(), free_port()
     with open(os.environ.get("PMU_LAB_LOCK", folder / "lock"), "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with subprocess.Popen(
                 [str(LAB), "run", machine, *options, f"--seed={seed}", "--timeout=3600",
+                 f"--kernel={kernel}",
                  f"--port={agent_port}:{AGENT_PORT}", f"--port={port}:{PORT}",
                  f"--env=AGENT_KEY={key}", "--", "/usr/bin/python3", "-IS",
                  str(Path(__file__).with_name("agent.py")), str(AGENT_PORT)],
@@ -184,7 +198,7 @@ def boot(machine: str, folder: Path, *options: str, seed: int = SEED) -> Iterato
             try:
                 assert lab.stdout and lab.stdout.readline() == "listening\n", "the lab did not boot"
                 with socket.create_connection(("127.0.0.1", agent_port), timeout=600) as agent:
-                    guest = Guest(machine, folder, agent, key, port)
+                    guest = Guest(machine, kernel, folder, agent, key, port)
                     yield guest
                     guest.run("sync")
                     guest.hang_up()

@@ -7,11 +7,12 @@ import time
 import pytest
 
 from harness import EXPORTER
+from harness.corpus import CORPUS, needs_corpus
 from lab.accelerators import set_telemetry, telemetry
 from lab.comparison import TOLERANCE
-from lab.guest import SHARED, boot
+from lab.guest import boot
 
-CORPUS = SHARED / "corpus/pcm"
+PCM_FILE = CORPUS / "pcm/opCode-6-143-accel.txt"
 BANNER = 4  # Lines.
 UNITS = {" ": 1, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 QUANTITIES = ["input_bytes", "output_bytes", "shared_requests", "dedicated_requests"]
@@ -114,8 +115,13 @@ def test_qat_gives_true_bytes_and_leaves_telemetry_as_found(guest):
         wanted.append(truth_of(guest, "qat_util_xlt")[number])
         assert line == ",".join([f"QAT#{number}", *(f"{value:.0f}" for value in wanted)])
     assert telemetry(guest) == ["0", "1", "0", "0"]
+    set_telemetry(guest, 0)
 
-    done = guest.attempt(f"./pcm-accel -all -csv 1 -i=1 -evt={CORPUS}/opCode-6-143-accel.txt")
+
+@needs_corpus
+def test_pcms_own_file_overstates_qat_as_pcm_does_and_says_so(guest):
+    set_telemetry(guest, 1)
+    done = guest.attempt(f"./pcm-accel -all -csv 1 -i=1 -evt={PCM_FILE}")
     assert "8.39 times" in done.stderr
     assert [row[0] for row in rows(done.stdout)][::4] == ["IAA#0", "DSA#0", "QAT#0"]
     overstated = int(rows(done.stdout)[8][2]) / truth_of(guest, "qat_bw_in_bytes")[0]
@@ -123,7 +129,9 @@ def test_qat_gives_true_bytes_and_leaves_telemetry_as_found(guest):
     set_telemetry(guest, 0)
 
 
-def test_direct_access_and_pcms_file_give_the_same_table(guest):
-    for arguments in ("--backend=direct", f"-evt={CORPUS}/opCode-6-143-accel.txt"):
-        assert_true(guest, guest.exporter("accel", "-iaa", "-csv", "2", "-i=1", arguments), "iaa",
-                    QUANTITIES)
+@pytest.mark.parametrize("argument", ["--backend=direct",
+                                      pytest.param(f"-evt={PCM_FILE}", marks=needs_corpus)],
+                         ids=["direct", "file"])
+def test_direct_access_and_pcms_file_give_the_same_table(guest, argument):
+    assert_true(guest, guest.exporter("accel", "-iaa", "-csv", "2", "-i=1", argument), "iaa",
+                QUANTITIES)

@@ -5,9 +5,10 @@ import time
 import pytest
 
 from harness import promtool_complaints
+from harness.corpus import CORPUS, needs_corpus
 from lab.accelerators import CONTROLS, INPUT, REQUESTS, assert_true, set_telemetry, telemetry
 from lab.comparison import SOCKETS, TOLERANCE
-from lab.guest import SHARED, boot
+from lab.guest import boot
 
 ALONE = ["--collector.disable-defaults", "--collector.accelerator"]
 ALL_KINDS = ["dsa", "iaa", "qat"]
@@ -103,8 +104,9 @@ def test_direct_access_sets_its_own_filters(tmp_path):
     assert len(span.last.select(INPUT, device="0000:6a:01.0")) == 4
 
 
+@needs_corpus
 def test_pcm_iios_file_runs_as_a_set(tmp_path):
-    config = f"sets: {{iio: {{pcm_file: {SHARED}/corpus/pcm/opCode-6-106.txt}}}}"
+    config = f"sets: {{iio: {{pcm_file: {CORPUS}/pcm/opCode-6-106.txt}}}}"
     with boot("icx", tmp_path) as guest:
         take_longer_turns(guest, "uncore_iio_[0-9]")
         with guest.daemon("--collector.disable-defaults", config=config):

@@ -8,8 +8,9 @@ import time
 import pytest
 
 from benchmarks.in_the_lab import pcm_cost, steady_cost
+from harness.corpus import CORPUS, needs_corpus
 from lab.comparison import SOCKETS, THREADS, TOLERANCE, compare
-from lab.guest import PORT, SHARED, Span, boot
+from lab.guest import PORT, Span, boot
 from lab.registers import (DIRECT, SLOW_SCRAPE, accesses, measure, rates, uncore_running,
                            uncore_writes)
 from lab.test_truth import BY_DEFAULT as THROUGH_PERF
@@ -104,10 +105,11 @@ def test_more_events_than_counters_take_turns_under_their_constraints(tmp_path):
         assert_left_clean(guest)
 
 
+@needs_corpus
 @pytest.mark.parametrize("machine, group", [("clx", "optane-bandwidth-cascadelake.txt"),
                                             ("hsx", "qpi-links-haswell-ep.txt")])
 def test_a_group_and_the_defaults_give_the_same_series_as_through_perf(machine, group, tmp_path):
-    config = f"sets: {{example: {{likwid_group: {SHARED}/corpus/examples/{group}}}}}"
+    config = f"sets: {{example: {{likwid_group: {CORPUS}/examples/{group}}}}}"
     spans, defaults = {}, {}
     with boot(machine, tmp_path) as guest:
         for backend in ("perf", "direct"):

@@ -1,6 +1,8 @@
 """What the exporter makes of the real drivers' sysfs, permissions and faults."""
 
-from lab.comparison import SOCKETS, compare
+import pytest
+
+from lab.comparison import SOCKETS, TOLERANCE, compare
 from lab.guest import boot
 
 PMUS = "/sys/bus/event_source/devices"
@@ -44,12 +46,22 @@ def test_links_that_the_kernel_binds_to_one_box_are_withheld(tmp_path):
     assert not any(name.startswith("pmu_interconnect") for name in page.names)
 
 
-def test_powercap_gives_energy_where_perf_has_none(tmp_path):
-    with boot("spr", tmp_path) as guest:
+@pytest.mark.parametrize("machine", ["spr", "gnr"])
+def test_powercap_gives_energy_where_perf_has_none(machine, tmp_path):
+    with boot(machine, tmp_path) as guest:
         guest.run(f"mount -t tmpfs none {PMUS}/power")
         with guest.daemon("--collector.disable-defaults", "--collector.power"):
-            found = compare(guest.measure(), guest.truth, "spr")
+            found = compare(guest.measure(), guest.truth, machine)
     assert {"package_watts", "dram_watts", "platform_watts"} <= found
+
+
+def test_the_platforms_energy_is_read_on_the_socket_that_has_it(tmp_path):
+    with boot("gnr", tmp_path, "--append=lab.platform_socket=1") as guest, guest.daemon():
+        span = guest.measure()
+    (true,) = [fact.value for fact in guest.truth.facts if fact.quantity == "platform_watts"]
+    assert len(span.last.select("pmu_energy_joules_total", domain="platform")) == 1
+    assert span.rate("pmu_energy_joules_total", domain="platform", socket=1) == \
+        pytest.approx(true, rel=TOLERANCE)
 
 
 def test_cap_perfmon_is_enough_and_a_refusal_says_what_to_grant(tmp_path):

@@ -106,3 +106,30 @@ def test_isolated_cpus_are_never_counted_read_or_run_on(tmp_path):
 
         with guest.daemon(config="count_isolated_cpus: true"):
             assert MAIN <= compare(guest.measure(), guest.truth, "icx")
+
+
+def test_a_socket_whose_first_cpu_is_isolated_is_left_out_with_a_reason(tmp_path):
+    with boot("icx", tmp_path, "--append=isolcpus=4") as guest, guest.daemon():
+        span = guest.measure()
+        assert "count_isolated_cpus: true" in guest.log()
+    for collector, name in [("memory", "pmu_memory_read_bytes_total"),
+                            ("power", "pmu_energy_joules_total"),
+                            ("thermal", "pmu_package_temperature_celsius"),
+                            ("interconnect", "pmu_interconnect_transmit_bytes_total"),
+                            ("io", "pmu_io_read_bytes_total"),
+                            ("cache", "pmu_llc_read_misses_total")]:
+        assert {sample.labels["socket"] for sample in span.last.select(name)} == {"0"}, name
+        assert span.last.reasons()[collector] == "disabled"
+        assert span.last.value("pmu_collector_up", collector=collector) == 1
+    assert span.rate("pmu_memory_read_bytes_total", technology="ddr") == pytest.approx(
+        guest.truth.total("dram_read_bytes", 0), rel=TOLERANCE)
+
+
+def test_cpus_that_sysfs_does_not_show_as_isolated_are_left_alone(tmp_path):
+    with boot("icx", tmp_path, "--append=isolcpus=managed_irq,2,N") as guest:
+        assert guest.read("/sys/devices/system/cpu/isolated").strip() == ""
+        guest.run("cd /sys/fs/cgroup && echo +cpuset >cgroup.subtree_control && mkdir fast && "
+                  "echo 6 >fast/cpuset.cpus && echo isolated >fast/cpuset.cpus.partition")
+        with guest.daemon():
+            assert guest.scrape().total("pmu_cpus", state="excluded") == 3
+            assert {row[2] for row in guest.running() if row[0] == "cpu"} == set("01345")

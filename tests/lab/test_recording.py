@@ -1,6 +1,7 @@
 """A recording of an emulated server replays outside it.
 
-With PMU_KEEP_RECORDINGS=1 this also renews tests/recordings, which the ordinary tests replay.
+With PMU_KEEP_RECORDINGS=1 this also saves those that tests/recordings lacks. The ordinary tests
+replay them, and they stay as they are, as samples of what users have stored.
 """
 
 import os
@@ -38,6 +39,8 @@ def test_a_replay_serves_the_true_rates(machine, tmp_path):
     found = compare(span, guest.truth, machine)
     if machine == "spr":
         assert_true(span, guest.truth, ["dsa", "iaa", "qat"])
-    assert {"instructions", "dram_read_bytes", "package_watts", "dram_clock_hz"} <= found
-    if os.environ.get("PMU_KEEP_RECORDINGS"):
-        shutil.copy(recording, ROOT / "tests/recordings")
+    assert {"instructions", "dram_read_bytes", "package_watts"} <= found
+    assert ("dram_clock_hz" in found) != guest.counts_memory_on_the_fabric
+    kept = ROOT / "tests/recordings" / recording.name
+    if os.environ.get("PMU_KEEP_RECORDINGS") and not kept.exists():
+        shutil.copy(recording, kept)

@@ -8,11 +8,12 @@ import time
 import pytest
 
 from harness import EXPORTER, Prometheus
+from harness.corpus import CORPUS, needs_corpus
 from lab.comparison import SOCKETS, THREADS
-from lab.guest import DEBUG, SHARED, boot
+from lab.guest import DEBUG, boot
 from lab.stat_run import StatRun, true_rates
 
-EXAMPLES = SHARED / "corpus/examples"
+EXAMPLES = CORPUS / "examples"
 EVENTS_2021 = EXAMPLES / "cascadelake-uncore-2021.json"
 
 
@@ -38,6 +39,7 @@ def qpi_bytes(total):
             "QPI total bandwidth": all_sent + all_received}
 
 
+@needs_corpus
 @pytest.mark.parametrize("machine, file, unit, bandwidths", [
     ("clx", "optane-bandwidth-cascadelake.txt", "MBytes/s", optane_bytes),
     ("hsx", "qpi-links-haswell-ep.txt", "MByte/s", qpi_bytes),
@@ -85,8 +87,9 @@ def rates_in_the_lab(guest, rows):
     return rates
 
 
+@needs_corpus
 def test_the_events_of_2021_count_at_their_rates(tmp_path):
-    with open(SHARED / "corpus/expected/clx.example.tsv") as table:
+    with open(CORPUS / "expected/clx.example.tsv") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t")
                 if not row["event"].endswith(".TOTAL")]
     assert len(rows) == 17
@@ -109,9 +112,10 @@ def test_the_events_of_2021_count_at_their_rates(tmp_path):
     assert "UNC_M_PMM_RPQ_INSERTS and UNC_M_PMM_WPQ_INSERTS" in alone.stderr
 
 
+@needs_corpus
 def test_optane_bandwidth_reaches_prometheus_as_true_bytes(tmp_path):
     kinds = ["READ", "WRITE", "TOTAL"]
-    config = json.dumps({"catalogs": [str(EVENTS_2021), str(SHARED / "corpus/linux")],
+    config = json.dumps({"catalogs": [str(EVENTS_2021), str(CORPUS / "linux")],
                          "sets": {"pmm": {"events": [f"UNC_M_PMM_BANDWIDTH.{k}" for k in kinds]}}})
     with boot("clx", tmp_path) as guest, \
             guest.daemon("--collector.disable-defaults", config=config), \
@@ -279,6 +283,7 @@ def test_an_installed_group_agrees_with_likwid(ice_lake, group, compared):
     assert_near(group, pairs)
 
 
+@needs_corpus
 @pytest.mark.parametrize("tree, top_down", [
     ("linux", ["tma_retiring", "tma_bad_speculation", "tma_frontend_bound", "tma_backend_bound"]),
     ("perfmon", ["Retiring", "Bad_Speculation", "Frontend_Bound", "Backend_Bound"]),
@@ -303,6 +308,6 @@ def test_a_vendors_metrics_hold_for_each_socket(ice_lake, tree, top_down):
                     "topdown_" + name.lower().removeprefix("tma_"), socket).items())
                for name in top_down}}
 
-    stat = StatRun(ice_lake, f"--catalog={SHARED}/corpus/{tree}", "-m", ",".join(true_values(0)))
+    stat = StatRun(ice_lake, f"--catalog={CORPUS}/{tree}", "-m", ",".join(true_values(0)))
     assert_near(tree, {(name, socket): (stat.mean(name, socket=socket), true)
                        for socket in SOCKETS for name, true in true_values(socket).items()})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab.comparison import LEVEL_1, SOCKETS, TOLERANCE, compare
+from lab.comparison import LEVEL_1, SOCKETS, TOLERANCE, compare, tolerance_of
 from lab.guest import boot
 
 TOPDOWN = {f"topdown_{category}" for category in LEVEL_1}
@@ -16,13 +16,15 @@ MEMORY = {"pmu_memory_read_bytes_total": "dram_read_bytes",
     ("hsx", "collectors: {topdown: true}", TOPDOWN),
     ("spr", "collectors: {cache: {multiplex: true}}", REQUESTERS),
     ("zen4", "collectors: {topdown: true, cache: true}", TOPDOWN | REQUESTERS),
-], ids=["clx", "hsx", "spr", "zen4"])
+    ("gnr", "collectors: {cache: {multiplex: true}}", REQUESTERS),
+    ("zen5", "collectors: {topdown: true, cache: true}", TOPDOWN | REQUESTERS),
+], ids=["clx", "hsx", "spr", "zen4", "gnr", "zen5"])
 def test_events_that_take_turns_are_estimated_truly(machine, config, quantities, tmp_path):
     with boot(machine, tmp_path) as guest, guest.daemon(config=config):
         assert quantities <= compare(guest.measure(), guest.truth, machine)
 
 
-@pytest.mark.parametrize("machine", ["icx", "clx", "zen4"])
+@pytest.mark.parametrize("machine", ["icx", "clx", "gnr", "zen3", "zen4"])
 def test_each_channel_and_cpu_has_its_own_rate(machine, tmp_path):
     config = "collectors: {memory: {granularity: channel}, core: {granularity: cpu}}"
     with boot(machine, tmp_path) as guest, guest.daemon(config=config):
@@ -34,7 +36,8 @@ def test_each_channel_and_cpu_has_its_own_rate(machine, tmp_path):
                         for sample in span.last.select(metric, socket=socket, technology="ddr")]
             rates = {channel: span.rate(metric, socket=socket, technology="ddr", channel=channel)
                      for channel in channels}
-            assert rates == pytest.approx(guest.truth.parts(quantity, socket), rel=TOLERANCE)
+            assert rates == pytest.approx(guest.truth.parts(quantity, socket),
+                                          rel=tolerance_of(span, metric))
         for cpu, rate in guest.truth.parts("instructions", socket).items():
             assert span.rate("pmu_cpu_instructions_total", cpu=cpu, socket=socket) == \
                 pytest.approx(rate, rel=TOLERANCE)

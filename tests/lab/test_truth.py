@@ -7,7 +7,8 @@ from lab.comparison import LEVEL_1, SOCKETS, TOLERANCE, compare, expectations
 from lab.guest import MACHINES, SEED, boot
 
 EVERYWHERE = {"instructions", "cycles", "ref_cycles", "tsc_hz", "dram_read_bytes",
-              "dram_write_bytes", "dram_clock_hz", "package_watts", "package_celsius"}
+              "dram_write_bytes", "package_watts", "package_celsius"}
+ZEN = EVERYWHERE | {"link_tx_data_bytes", "l3_references", "l3_misses"}
 XEON = EVERYWHERE | {"llc_references", "llc_misses", "dram_watts", "uncore_clock_hz",
                      "core_celsius", "core_c6_residency", "package_c2_residency",
                      "package_c6_residency", "l3_load_misses", "llc_miss_latency_uncore_clocks"}
@@ -21,22 +22,33 @@ BY_DEFAULT = {
     "clx": XEON | LINKS | PCIE | OPTANE,
     "hsx": XEON | LINKS,
     "spr": XEON | PCIE | TOPDOWN | {"topdown_memory_bound", "platform_watts"},
-    "zen4": EVERYWHERE | {"link_tx_data_bytes", "l3_references", "l3_misses"},
+    "gnr": XEON | PCIE | TOPDOWN | {"topdown_memory_bound", "platform_watts",
+                                    "link_tx_data_bytes", "link_rx_data_bytes"},
+    "zen3": ZEN,
+    "zen4": ZEN,
+    "zen5": ZEN | {"link_rx_data_bytes"},
 }
 # The counters wrap this many seconds after the guest's start, and so between two scrapes.
 WRAP_AFTER = 20
 
 
 def assert_true_by_default(guest, span):
-    assert BY_DEFAULT[guest.machine] - compare(span, guest.truth, guest.machine) == set()
+    peak = set() if guest.counts_memory_on_the_fabric else {"dram_clock_hz"}
+    assert (BY_DEFAULT[guest.machine] | peak) - compare(span, guest.truth, guest.machine) == set()
     assert span.growth("pmu_collector_errors_total") == 0
 
 
 def assert_good_neighbour(guest, span):
     for sample in span.last.select("pmu_collector_up"):
-        if sample.value == 1:
-            assert span.coverage(sample.labels["collector"]) == pytest.approx(1, abs=1e-6)
-    general_counters = {"icx": 8, "spr": 8, "clx": 4, "hsx": 4, "zen4": 6}[guest.machine]
+        name = sample.labels["collector"]
+        planned = span.last.select("pmu_collector_planned_coverage_ratio", collector=name)
+        assert bool(planned) == (guest.counts_memory_on_the_fabric and
+                                 name in ("memory", "interconnect"))
+        if planned:
+            assert span.coverage(name) == pytest.approx(planned[0].value, rel=0.3)
+        elif sample.value == 1:
+            assert span.coverage(name) == pytest.approx(1, abs=1e-6)
+    general_counters = {"icx": 8, "spr": 8, "gnr": 8, "clx": 4, "hsx": 4}.get(guest.machine, 6)
     taken = [row[2] for row in guest.running() if row[0] == "cpu" and int(row[3]) < 8]
     assert len(set(taken)) == 8
     assert max(taken.count(cpu) for cpu in taken) < general_counters
@@ -68,7 +80,8 @@ def test_defaults_match_the_truth(machine, tmp_path):
         span = guest.measure()
         assert_true_by_default(guest, span)
         assert_good_neighbour(guest, span)
-        assert_histogram_is_true(guest, span)
+        if not guest.counts_memory_on_the_fabric:
+            assert_histogram_is_true(guest, span)
     assert_the_rest_is_explained(guest)
     assert promtool_complaints(span.last.text) == ""
     assert len(span.last.samples) < 1000

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab.guest import SHARED, boot
+from lab.guest import SYSFS_DUMPS, boot
 
 ENABLE = 1 << 22
 CODE = 0x7e  # It has no special meaning and no constraint on any unit.
@@ -13,7 +13,7 @@ CODE = 0x7e  # It has no special meaning and no constraint on any unit.
 def fields(machine):
     """The bits of each field of `config`, for the first box of each programmable unit."""
     units = {}
-    for line in (SHARED / f"lab/sysfs/{machine}.txt").read_text().splitlines():
+    for line in (SYSFS_DUMPS / f"{machine}.txt").read_text().splitlines():
         path, _, text = line.partition("\t")
         if "/uncore_" not in path or "/format/" not in path or not text.startswith("config:"):
             continue

@@ -212,6 +212,24 @@ tests:
               summary: The core collector on bad counts only 25% of the time, and estimates the rest.
               runbook: docs/runbook.md#pmulowcoverage
 
+  - name: what is multiplexed by design is low only beside its plan
+    interval: 1m
+    input_series:
+      - {series: 'pmu_collector_enabled_seconds_total{instance="milan", collector="memory"}', values: 0+70x40}
+      - {series: 'pmu_collector_running_seconds_total{instance="milan", collector="memory"}', values: 0+10x40}
+      - {series: 'pmu_collector_planned_coverage_ratio{instance="milan", collector="memory"}', values: 0.143x40}
+      - {series: 'pmu_collector_enabled_seconds_total{instance="crowded", collector="memory"}', values: 0+100x40}
+      - {series: 'pmu_collector_running_seconds_total{instance="crowded", collector="memory"}', values: 0+5x40}
+      - {series: 'pmu_collector_planned_coverage_ratio{instance="crowded", collector="memory"}', values: 0.143x40}
+    alert_rule_test:
+      - eval_time: 35m
+        alertname: PmuLowCoverage
+        exp_alerts:
+          - exp_labels: {severity: info, instance: crowded, collector: memory}
+            exp_annotations:
+              summary: The memory collector on crowded counts only 5% of the time, and estimates the rest.
+              runbook: docs/runbook.md#pmulowcoverage
+
   - name: one alert for a node that has yielded all day, and none for shorter jobs
     interval: 1m
     input_series:

@@ -69,6 +69,21 @@ tests:
           - {labels: '{rack="a", domain="package"}', value: 150}
           - {labels: '{rack="a", domain="cores"}', value: 50}
 
+  - name: a processor that cannot tell reads from writes has a share of its peak too
+    interval: 1m
+    input_series:
+      - {series: 'pmu_memory_transferred_bytes_total{instance="rome", socket="0", technology="ddr"}', values: 0+3000x5}
+      - {series: 'pmu_memory_peak_bytes_per_second{instance="rome", socket="0", technology="ddr", origin="config"}', values: 200x5}
+      - {series: 'pmu_memory_read_bytes_total{instance="milan", socket="0", technology="ddr"}', values: 0+600x5}
+      - {series: 'pmu_memory_written_bytes_total{instance="milan", socket="0", technology="ddr"}', values: 0+300x5}
+    promql_expr_test:
+      - expr: round(socket:pmu_memory_utilization:ratio * 100)
+        eval_time: 4m
+        exp_samples: [{labels: '{instance="rome", socket="0"}', value: 25}]
+      - expr: round(job:pmu_memory_transferred_bytes:rate2m)
+        eval_time: 4m
+        exp_samples: [{labels: '{technology="ddr"}', value: 65}]
+
   - name: a socket that lacks a channel has no bandwidth
     interval: 1m
     input_series:

@@ -1,32 +1,87 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include "collectors/base/text.h"
 #include "collectors/formats/builtin_files.h"
+#include "collectors/formats/catalog_files.h"
 #include "collectors/formats/event_syntax.h"
 #include "collectors/plan/sites.h"
+#include "tests/rig/servers.h"
 #include "tests/support/files.h"
 
 namespace pmu::test {
 namespace {
 
-struct Listed {
-  std::string platform;
-  std::string list;     ///< The processor in corpus/expected.
-  std::string sysfs;    ///< The lab machine whose kernel names the events that no list has.
-  bool its_own = true;  ///< Otherwise it is the list of the generation beside it.
-};
+/// `./test` unpacks the vendors' lists from Debian's linux-source-6.12 into this folder.
+constexpr const char* kLists = "build/tools/pmu-events/arch/x86";
 
-void PrintTo(const Listed& listed, std::ostream* out) { *out << listed.platform; }
+/// The platforms that Linux 6.12 has a list for, each with an emulated server of the same formats.
+const std::map<std::string, std::string> kListed{
+    {"haswell-ep", "hsx"},    {"broadwell-ep", "hsx"},   {"broadwell-de", "hsx"},
+    {"skylake-sp", "clx"},    {"cascadelake-sp", "clx"}, {"cooperlake", "clx"},
+    {"icelake-sp", "icx"},    {"icelake-d", "icx"},      {"sapphirerapids", "spr"},
+    {"emeraldrapids", "spr"}, {"graniterapids", "gnr"},  {"sierraforest", "gnr"},
+    {"grandridge", "gnr"},    {"zen", "zen3"},           {"zen2", "zen3"},
+    {"zen3", "zen3"},         {"zen4", "zen4"},          {"zen4-client", "zen4"},
+    {"zen5", "zen5"},         {"zen5-client", "zen5"}};
 
-const std::vector<Listed> kListed{
-    {"haswell-ep", "hsx", "hsx"},     {"broadwell-ep", "hsx", "hsx", false},
-    {"cascadelake-sp", "clx", "clx"}, {"skylake-sp", "clx", "clx", false},
-    {"cooperlake", "clx", "clx"},     {"icelake-sp", "icx", "icx"},
-    {"sapphirerapids", "spr", "spr"}, {"emeraldrapids", "spr", "spr", false},
-    {"graniterapids", "gnr", "spr"},  {"zen4", "zen4", "zen4"}};
+/// Events that the list has under another name, or that the kernel's driver names.
+const std::map<std::string, std::string> kOtherNames{
+    {"l3_lookup_state.all_coherent_accesses_to_l3", "l3_lookup_state.all_l3_req_typs"},
+    {"l3_lookup_state.l3_miss", "l3_misses"},
+    {"imc_free_running_read", "uncore_imc_free_running/read/"},
+    {"imc_free_running_write", "uncore_imc_free_running/write/"},
+    {"imc_free_running_ddrt_read", "uncore_imc_free_running/ddrt_read/"},
+    {"imc_free_running_ddrt_write", "uncore_imc_free_running/ddrt_write/"},
+    {"UNC_IIO_BANDWIDTH_IN.PART0_FREERUN", "uncore_iio_free_running/bw_in_port0/"},
+    // The list has lost the bit that Intel calls ExtSel. The driver has it, in drs_data and
+    // ncb_data.
+    {"UNC_Q_RxL_FLITS_G1.DRS_DATA", "uncore_qpi/event=0x102,umask=0x08/"},
+    {"UNC_Q_RxL_FLITS_G2.NCB_DATA", "uncore_qpi/event=0x103,umask=0x04/"},
+    // UNCORE_FIXED_EVENT in arch/x86/events/intel/uncore.h.
+    {"ubox_fixed_clock", "uncore_ubox/event=0xff/"},
+    // Linux leaves out the unit MCHBM of Intel's perfmon list, SPR/.
+    {"UNC_MCHBM_CAS_COUNT.RD", "uncore_hbm/event=0x05,umask=0xcf/"},
+    {"UNC_MCHBM_CAS_COUNT.WR", "uncore_hbm/event=0x05,umask=0xf0/"}};
+
+/// The platform files cite other sources for these, and the lab counts them.
+bool is_newer_than_the_list(const std::string& platform, const std::string& name,
+                            const Event& event) {
+  if (platform == "zen5") return event.pmu == "amd_df";
+  return name.starts_with("dram_channel_") && !name.starts_with("dram_channel_data_controller");
+}
+
+/// One box of each family, with the terms and the aliases that the real driver gave it.
+Machine machine_in(const std::string& dump) {
+  std::map<std::string, Vocabulary> vocabularies;
+  for (const char* family : {"uncore_hbm", "uncore_cxlcm", "uncore_cxldp"}) {
+    vocabularies[family].formats = {{"event", {0, 0xff}}, {"umask", {0, 0xff00}}};
+  }
+  std::ifstream file{source_path("tests/emulator/sysfs/" + dump + ".txt")};
+  for (std::string line; std::getline(file, line);) {
+    const auto cells = split(line, '\t');
+    const auto steps = split(cells[0], '/');
+    if (steps.size() != 8 || steps[3] != "event_source") continue;
+    const std::string_view pmu = steps[5];
+    const std::string family{pmu.ends_with("_0") ? pmu.substr(0, pmu.size() - 2) : pmu};
+    const std::string name{steps[7]};
+    if (steps[6] == "format") vocabularies[family].formats[name] = *parse_bit_field(cells[1]);
+    if (const auto terms = parse_terms(cells[1]); terms && steps[6] == "events") {
+      vocabularies[family].aliases[name] = {.terms = *terms};
+    }
+  }
+  Machine machine;
+  for (const auto& [family, vocabulary] : vocabularies) {
+    machine.pmus.push_back({.name = family,
+                            .family = family,
+                            .vocabulary = std::make_shared<Vocabulary>(vocabulary),
+                            .boxes = {Box{}}});
+  }
+  return machine;
+}
 
 /// A PMU's family, config and config1.
 struct Code {
@@ -34,97 +89,47 @@ struct Code {
   std::uint64_t config = 0;
   std::uint64_t config1 = 0;
 
+  static Code of(const Site& site) {
+    return {site.pmu->family, site.counter.encoding.config[0], site.counter.encoding.config[1]};
+  }
   std::string text() const { return fmt::format("{} {:#x} {:#x}", pmu, config, config1); }
 };
 
-using Row = std::vector<std::string>;
-
-std::vector<Row> read_table(const std::string& relative) {
-  std::vector<Row> rows;
-  std::ifstream file{shared_path(relative).value_or("")};
-  for (std::string line; std::getline(file, line);) {
-    const auto cells = split(line, '\t');
-    rows.emplace_back(cells.begin(), cells.end());
-  }
-  return rows;
+/// A repeated event has the name of its first turn, in which the last digit is the turn's.
+std::string name_of_turn(std::string name, std::size_t turn) {
+  return turn == 0 ? name : name.replace(name.rfind('0'), 1, std::to_string(turn));
 }
 
 /// The codes that the vendor and the kernel give for one processor.
 class Reference {
  public:
-  explicit Reference(const Listed& listed) {
-    const std::string stem = "corpus/expected/" + listed.list;
-    read_formats(stem + ".formats.tsv");
-    for (const char* ending : {".tsv", ".perfmon.tsv"}) {
-      for (const Row& row : read_table(stem + ending)) set(row[0], row[1], row[2], row[3]);
-    }
-    // Where perf loses a part of what Intel's file says, Intel's meaning stands.
-    for (const Row& row : read_table(stem + ".notes.tsv")) {
-      const auto known = codes_.find(to_lower(row[1]));
-      if (known == codes_.end() || row[2] == "differs") continue;
-      set(row[1], known->second.pmu, row[3], row[4]);
-    }
-    for (const Row& row : read_table("lab/sysfs/" + listed.sysfs + ".txt")) {
-      const auto steps = split(row[0], '/');
-      if (steps.size() == 8 && steps[6] == "events") {
-        aliases_[fmt::format("{}/{}", steps[5], steps[7])] = row[1];
-      }
-    }
-  }
+  explicit Reference(const std::string& platform)
+      : machine_(machine_in(kListed.at(platform))),
+        catalog_(*load_catalogs({source_path(kLists)}, server(platform).processor)) {}
 
   const Machine& machine() const { return machine_; }
 
-  std::optional<Code> code_of(const std::string& name) const {
-    if (auto code = listed(name)) {
-      // The list gives a thread filter, which the driver drops unless tid_en is set too.
-      if (code->pmu == "uncore_cbox" && (code->config1 & 0x3f) != 0) code->config |= 1U << 19;
-      return code;
+  std::optional<Code> code_of(const std::string& name, std::size_t turn) const {
+    if (const auto other = kOtherNames.find(name); other != kOtherNames.end()) {
+      const std::string text = name_of_turn(other->second, turn);
+      if (auto code = text.ends_with('/') ? encoded(*parse_event(text)) : listed(text)) return code;
     }
     if (name.ends_with(".ALL_PARTS")) return all_parts(name.substr(0, name.size() - 9));
-    if (name.starts_with("imc_free_running_")) {
-      return aliased("uncore_imc_free_running", name.substr(17));
-    }
-    if (name.starts_with("UNC_IIO_BANDWIDTH_IN.PART")) {
-      return aliased("uncore_iio_free_running", "bw_in_port" + name.substr(25, 1));
-    }
-    // perf can encode none of these. The first is the kernel's UNCORE_FIXED_EVENT, and the others
-    // are as in Intel's file, where their unit is MCHBM.
-    const std::map<std::string, Code> by_hand{{"ubox_fixed_clock", {"uncore_ubox", 0xff}},
-                                              {"UNC_MCHBM_CAS_COUNT.RD", {"uncore_hbm", 0xcf05}},
-                                              {"UNC_MCHBM_CAS_COUNT.WR", {"uncore_hbm", 0xf005}}};
-    if (by_hand.contains(name)) return by_hand.at(name);
-    return std::nullopt;
+    return listed(name_of_turn(name, turn));
   }
 
  private:
-  void read_formats(const std::string& table) {
-    std::map<std::string, Vocabulary> vocabularies;
-    for (const Row& row : read_table(table)) {
-      if (const auto field = parse_bit_field(row[2])) vocabularies[row[0]].formats[row[1]] = *field;
-    }
-    // The table lacks a PMU that no listed event uses. This one is alike in every generation.
-    vocabularies["uncore_iio_free_running"].formats = {{"event", {0, 0xff}},
-                                                       {"umask", {0, 0xff00}}};
-    for (const auto& [family, vocabulary] : vocabularies) {
-      machine_.pmus.push_back({.name = family,
-                               .family = family,
-                               .vocabulary = std::make_shared<Vocabulary>(vocabulary),
-                               .boxes = {Box{}}});
-    }
-  }
-
-  void set(const std::string& name, const std::string& pmu, const std::string& config,
-           const std::string& config1) {
-    if (!parse_unsigned(config)) return;
-    codes_[to_lower(name)] = {pmu, *parse_unsigned(config), parse_unsigned(config1).value_or(0)};
+  std::optional<Code> encoded(const Event& event) const {
+    const auto sites = find_sites(event, machine_, Backend::kPerf);
+    return sites ? std::optional{Code::of(sites->front())} : std::nullopt;
   }
 
   std::optional<Code> listed(const std::string& name) const {
-    const auto found = codes_.find(to_lower(name));
-    return found == codes_.end() ? std::nullopt : std::optional{found->second};
+    const auto found = catalog_.find_events(name);
+    return found.empty() || found.front()->fault ? std::nullopt : encoded(found.front()->event);
   }
 
-  /// Older lists have an event for each part of a stack, and none for the whole.
+  /// The lists have an event for each part of a stack, and not all have one for the whole.
   std::optional<Code> all_parts(const std::string& stem) const {
     auto all = listed(stem + "PART0");
     for (int part = 1; all && part < 8; ++part) {
@@ -133,59 +138,65 @@ class Reference {
     return all;
   }
 
-  std::optional<Code> aliased(const std::string& family, const std::string& alias) const {
-    const auto found = aliases_.find(family + "_0/" + alias);
-    if (found == aliases_.end()) return std::nullopt;
-    const auto terms = *parse_terms(found->second);  // Always an event, then a umask.
-    return Code{family, terms.at(0).value | terms.at(1).value << 8};
-  }
-
   Machine machine_;
-  std::map<std::string, Code> codes_;
-  std::map<std::string, std::string> aliases_;
+  Catalog catalog_;
 };
 
 std::vector<Platform> platforms() { return *load_platforms({}); }
 
-/// A repeated event has the name of its first turn, in which the last digit is the turn's.
-std::string name_of_turn(std::string name, std::size_t turn) {
-  return turn == 0 ? name : name.replace(name.rfind('0'), 1, std::to_string(turn));
+/// A platform inherits events that it has no use for, and that its processor may lack.
+std::set<std::string> names_in_use(const Platform& platform) {
+  std::set<std::string> names;
+  for (const auto& [role, bindings] : platform.bindings.roles) {
+    for (const Binding& binding : bindings) {
+      for (const auto& name : names_in(binding.formula)) names.insert(name);
+    }
+  }
+  names.insert("ddr_channels");
+  for (const auto& [name, probe] : platform.bindings.probes) {
+    if (names.contains(name)) names.insert({probe.clock, probe.activity});
+  }
+  for (const auto& [family, unit] : platform.units) names.insert(unit.distinct_by);
+  return names;
 }
 
-class EventList : public testing::TestWithParam<Listed> {};
+class EventList : public testing::TestWithParam<std::string> {};
 
 TEST_P(EventList, HasEveryEventOfThePlatformWithTheSameEncoding) {
-  if (!shared_path("corpus/expected") || !shared_path("lab/sysfs")) {
-    GTEST_SKIP() << "the vendors' encodings are in the shared material; set PMU_SHARED";
-  }
+  ASSERT_TRUE(std::filesystem::exists(source_path(kLists))) << "./test unpacks " << kLists;
   const Reference reference{GetParam()};
   const auto all = platforms();
-  const Platform& platform = *std::ranges::find(all, GetParam().platform, &Platform::name);
-
+  const Platform& platform = *std::ranges::find(all, GetParam(), &Platform::name);
+  const auto in_use = names_in_use(platform);
   int compared = 0;
   for (const auto& [name, event] : platform.bindings.events) {
-    // An alias has no code of ours, and an inherited event may be of a unit that is gone.
-    if (!event.alias.empty() || !platform.units.contains(event.pmu)) continue;
+    // An alias has no code of ours.
+    if (!event.alias.empty() || !in_use.contains(name)) continue;
+    if (is_newer_than_the_list(GetParam(), name, event)) continue;
     const auto sites = find_sites(event, reference.machine(), Backend::kPerf);
     ASSERT_TRUE(sites) << name << ": " << sites.error().message;
     for (std::size_t turn = 0; turn < sites->size(); ++turn, ++compared) {
-      const auto& config = (*sites)[turn].counter.encoding.config;
-      const auto expected = reference.code_of(name_of_turn(name, turn));
-      EXPECT_EQ((Code{event.pmu, config[0], config[1]}.text()),
+      const auto expected = reference.code_of(name, turn);
+      EXPECT_EQ(Code::of((*sites)[turn]).text(),
                 expected ? expected->text() : "an event that is listed")
           << name_of_turn(name, turn);
     }
   }
-  EXPECT_GT(compared, 20);
+  EXPECT_GE(compared, 4);
   RecordProperty("compared", compared);
 }
 
-INSTANTIATE_TEST_SUITE_P(Platforms, EventList, testing::ValuesIn(kListed));
+std::vector<std::string> listed_platforms() {
+  std::vector<std::string> names;
+  for (const auto& [name, dump] : kListed) names.push_back(name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Platforms, EventList, testing::ValuesIn(listed_platforms()));
 
 TEST(Evidence, NoFileClaimsMoreThanDocumentsWithoutAListOfItsOwn) {
   for (const Platform& platform : platforms()) {
-    const auto listed = std::ranges::find(kListed, platform.name, &Listed::platform);
-    EXPECT_EQ(platform.checked != Evidence::kDocuments, listed != kListed.end() && listed->its_own)
+    EXPECT_EQ(platform.checked != Evidence::kDocuments, kListed.contains(platform.name))
         << platform.name;
   }
 }

@@ -93,6 +93,11 @@ std::map<std::string, Worths> worths() {
   constexpr std::uint64_t kEightParts = 0x70ff000000000;
   const Worths zen = cores("cpu", 0, {0xc0, 0x76}) + cache("amd_l3", 0, {0xff04, 0x104}) +
                      Worths{{{"power", 2, 0}, kJoules, {{"domain", "package"}}, 0x1p-32}};
+  const Worths ryzen =
+      zen + memory("amd_umc_1", 0x10a, 0x20a) +
+      Worths{slots(0xc1, "retiring"), slots(0x7aa, "bad_speculation"),
+             slots(0x1000001a0, "frontend_bound"), slots(0x100001ea0, "backend_bound"),
+             slots(0x1000060a0, "smt_contention")};
   return {
       {"broadwell-ep",
        intel_cores() + slots_by_general_counters() + memory("uncore_imc_4", 0x304, 0xc04) +
@@ -108,24 +113,33 @@ std::map<std::string, Worths> worths() {
       {"emeraldrapids", intel_cores() + slots_by_register() +
                             memory("uncore_imc_7", 0xcf05, 0xf005) +
                             mesh(0xc817fe00000135, kEightParts, 32)},
-      {"graniterapids", intel_cores() + slots_by_register() + sub_channels +
-                            mesh(0xc817fe00000135, kEightParts, 32)},
       {"sierraforest", intel_cores() + sub_channels + mesh(0xc827fe00000135, kEightParts, 32) +
                            Worths{slots(0x71, "frontend_bound"), slots(0x72, "retiring"),
                                   slots(0x73, "bad_speculation"), slots(0x74, "backend_bound")}},
-      // Event 0x887 and umask 2.
-      {"zen3", zen + Worths{{{"amd_df", 0x800000287, 0}, kSentBytes, {{"link", "3"}}, 32}}},
-      {"zen5", zen + memory("amd_umc_11", 0x10a, 0x20a) +
-                   served("amd_df", 0x20700fedf, 0x20b00fedf) +
-                   Worths{slots(0xc1, "retiring"),
-                          slots(0x7aa, "bad_speculation"),
-                          slots(0x1000001a0, "frontend_bound"),
-                          slots(0x100001ea0, "backend_bound"),
-                          slots(0x1000060a0, "smt_contention"),
-                          {{"amd_df", 0xe0f003e9f, 0}, kSentBytes, {{"link", "5"}}, 64},
-                          {{"amd_df", 0xe0f003f9f, 0}, kReceivedBytes, {{"link", "5"}}, 64},
-                          {{"amd_df", 0x90700fedf, 0}, kIoRead, {{"stack", "7"}}, 64},
-                          {{"amd_df", 0x90b00ffdf, 0}, kIoWritten, {{"stack", "7"}}, 64}}},
+      {"clearwaterforest",
+       intel_cores() + sub_channels + mesh(0xc827fe00000135, kEightParts, 32) +
+           Worths{slots(0x19c, "frontend_bound"), slots(0x2c2, "retiring"),
+                  slots(0x73, "bad_speculation"), slots(0x2a4, "backend_bound")}},
+      {"grandridge",
+       intel_cores() + sub_channels +
+           Worths{slots(0x72, "retiring"),
+                  {{"uncore_cha_1", 0xc827fe00000135, 0}, kReadMisses, {}, 1},
+                  {{"uncore_iio_1", kEightParts | 0x483, 0}, kIoRead, {{"stack", "1"}}, 4}}},
+      {"diamondrapids", intel_cores() + memory("uncore_imc_15", 0xc504, 0xca04)},
+      {"broadwell-de",
+       intel_cores() + slots_by_general_counters() + memory("uncore_imc_1", 0x304, 0xc04)},
+      {"icelake-d",
+       intel_cores() + memory("uncore_imc_free_running_0", 0x20ff, 0x21ff) +
+           Worths{slots(0x8000, "retiring"),
+                  {{"uncore_iio_1", kEightParts | 0x183, 0}, kIoWritten, {{"stack", "1"}}, 4}}},
+      {"zen", zen},
+      // Event 0x887 with umask 2, and event 0x1c7 with umask 0x38.
+      {"zen2",
+       zen + Worths{{{"amd_df", 0x800000287, 0}, kSentBytes, {{"link", "3"}}, 32},
+                    {{"amd_df", 0x1000038c7, 0}, "pmu_memory_transferred_bytes_total", {}, 64}}},
+      {"zen4-client", ryzen},
+      {"zen5-client", ryzen},
+      {"zen6", zen + memory("amd_umc_11", 0x10a, 0x20a)},
       {"neoverse",
        cores("armv8_pmuv3_0", 0, {0x08, 0x11}) + cache("armv8_pmuv3_0", 0, {0x36, 0x37})},
       {"intel-client", intel_cores("cpu_core", 0) + intel_cores("cpu_atom", 2) +
@@ -155,8 +169,16 @@ Settings everything() {
 
 /// Everything counts, and the clocks of memory and links at speeds that they can have.
 void run(FakeHost& host) {
-  host.set_rate({}, 1600e6);
+  host.set_rate({}, 1e6);
+  for (const Select& clock :
+       {Select{"uncore_imc", 0x101}, {"amd_umc", 0}, {"uncore_upi", 1}, {"uncore_qpi", 0x14}}) {
+    host.set_rate(clock, 1600e6);
+  }
   host.set_rate({"uncore_imc", 0}, 1200e6);
+  for (const char* zone : {"0", "1", "2"}) {
+    host.set_file_rate(std::string{"/sys/class/powercap/intel-rapl:"} + zone + "/energy_uj", 1e8,
+                       1ULL << 37);
+  }
 }
 
 class EachPlatform : public testing::TestWithParam<std::string> {};
@@ -173,17 +195,22 @@ TEST_P(EachPlatform, IsChosenForItsProcessorAndOpensAllThatItPlans) {
   EXPECT_TRUE(rig.health("core").up);
 }
 
-TEST_P(EachPlatform, DefaultsNeverMultiplexAndLeaveACoreCounterFree) {
+TEST_P(EachPlatform, DefaultsMultiplexOnlyAmdsFirstFabricsAndLeaveACoreCounterFree) {
   for (const int threads : {1, 2}) {
     FakeMachine machine = server(GetParam(), {.threads = threads});
     machine.files.set("/sys/firmware/acpi/tables/NFIT", "");  // Optane takes counters too.
     Rig rig{machine, {}, run};
     rig.tick(10s);
+    const bool has_small_fabric = GetParam() == "zen2" || GetParam() == "zen3";
     for (const auto& plan : rig.plan().collectors) {
       const Health& health = rig.health(plan.name);
-      EXPECT_DOUBLE_EQ(health.running_seconds, health.enabled_seconds) << plan.name;
+      const bool uses_fabric = plan.name == "memory" || plan.name == "interconnect";
+      EXPECT_EQ(plan.coverage < 1, has_small_fabric && uses_fabric) << plan.name;
+      EXPECT_NEAR(health.running_seconds, health.enabled_seconds * plan.coverage, 1e-6)
+          << plan.name;
     }
     for (const auto& pmu : rig.survey().machine.pmus) {
+      if (has_small_fabric && pmu.family == "amd_df") continue;
       for (const auto& box : pmu.boxes) {
         EXPECT_GE(rig.host.free_counters(pmu.name, box.cpu.value), pmu.family == "cpu" ? 1 : 0)
             << pmu.name << " with " << threads << " threads";
@@ -212,17 +239,17 @@ INSTANTIATE_TEST_SUITE_P(Platforms, EachPlatform, testing::ValuesIn(platform_nam
 class OutsideTheLab : public testing::TestWithParam<std::string> {};
 
 TEST_P(OutsideTheLab, EachDocumentedCodeFeedsItsMetricWithItsFactor) {
-  Rig rig{GetParam(), everything(), run};
-  rig.host.set_rate({}, 0);
-  rig.tick();
   const Worths all = worths().at(GetParam());
   for (const Worth& worth : all) {
+    // One event alone drives the differences below zero, which the next would have to make up.
+    Rig rig{GetParam(), everything(), run};
+    rig.host.set_rate({}, 0);
+    rig.tick();
     const Labels labels = of_socket(0, worth.labels);
     const double before = rig.sum(worth.metric, labels).value_or(0);
     const auto elsewhere = rig.sum(worth.metric, of_socket(1));
     rig.host.set_rate(worth.event, 1e8);
     rig.tick();
-    rig.host.set_rate(worth.event, 0);
     EXPECT_NEAR((rig.sum(worth.metric, labels).value_or(0) - before) / 1e8 / worth.each, 1, 1e-6)
         << worth.metric << " from " << worth.event.pmu << " 0x" << std::hex << *worth.event.config;
     EXPECT_EQ(rig.sum(worth.metric, of_socket(1)), elsewhere) << worth.metric;
@@ -266,13 +293,17 @@ TEST(Matching, SteppingsAndModelsTellGenerationsApart) {
       {{"GenuineIntel", 6, 0x55, 5}, "cascadelake-sp"},
       {{"GenuineIntel", 6, 0x55, 10}, "cooperlake"},
       {{"GenuineIntel", 6, 0xae}, "graniterapids"},
-      {{"GenuineIntel", 6, 0x6c}, "intel"},
-      {{"GenuineIntel", 19, 0x01}, "intel"},
-      {{"AuthenticAMD", 0x17, 0x31}, "generic"},
-      {{"AuthenticAMD", 0x19, 0x21}, "zen3"},
+      {{"GenuineIntel", 6, 0x86}, "intel"},
+      {{"AuthenticAMD", 0x17, 0x71}, "zen"},
+      {{"AuthenticAMD", 0x19, 0x08}, "zen3"},
+      {{"AuthenticAMD", 0x19, 0x21}, "zen"},
+      {{"AuthenticAMD", 0x19, 0x30}, "zen"},
+      {{"AuthenticAMD", 0x19, 0x90}, "zen4-client"},
+      {{"AuthenticAMD", 0x1a, 0xd0}, "zen5-client"},
+      {{"AuthenticAMD", 0x1a, 0xd8}, "zen6"},
       {{"AuthenticAMD", 0x19, 0xa0}, "zen4"},
       {{"AuthenticAMD", 0x1a, 0x11}, "zen5"},
-      {{"AuthenticAMD", 0x1a, 0x50}, "generic"},
+      {{"AuthenticAMD", 0x1b, 0x01}, "generic"},
       {{"0x41", 8, 0xd4f}, "neoverse"},
       {{"0xc0", 8, 0xac3}, "generic"}};
   for (const auto& [processor, name] : cases) {

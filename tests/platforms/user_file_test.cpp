@@ -38,16 +38,50 @@ class UserFile : public testing::Test {
 
 TEST_F(UserFile, TheGuidesFirstExampleAddsAProcessor) {
   FakeMachine machine = server("icelake-sp");
-  machine.processor.model = 0x6c;
-  EXPECT_EQ(Rig{machine}.reason("topdown"), "not_supported");
+  machine.processor.model = 0x86;
+  EXPECT_EQ(Rig{machine}.survey().platform.name, "intel");
 
   const Settings settings = with(example(0));
   Rig rig{machine, settings};
-  rig.host.count({"cpu", 0x8000}, 10);
+  rig.host.count(kIceLakeReads.box(0), kLinesInAGigabyte);
   rig.tick();
-  EXPECT_EQ(rig.sum("pmu_topdown_slots_total", {{"category", "retiring"}}), 80);
+  EXPECT_EQ(rig.survey().platform.name, "snowridge");
+  EXPECT_EQ(rig.sum(kReadBytes), 2e9);
   EXPECT_THAT(rig.survey().platform.registers, IsEmpty());
   EXPECT_THAT(report_of(machine, settings), HasSubstr("mine.yaml, checked from documents only"));
+}
+
+TEST_F(UserFile, OneForAProcessorThatHasSinceGotABuiltInFileIsStillUsed) {
+  for (const char* name : {"rome", "zen2"}) {
+    const Settings settings = with(std::string{"name: "} + name +
+                                   "\nextends: zen3\nmatch: {vendor: AuthenticAMD, family: 0x17}");
+    EXPECT_THAT(Rig("zen2", settings).survey().platform.file, HasSubstr("mine.yaml"));
+    EXPECT_EQ(Rig("zen3", settings).survey().platform.name, "zen3");
+  }
+  const Settings vague = with("name: mine\nextends: zen\nmatch: {vendor: AuthenticAMD}");
+  EXPECT_EQ(Rig("zen3", vague).survey().platform.name, "zen3");
+}
+
+TEST_F(UserFile, AnEventWhoseUpperHalfTheDriverDropsIsRefusedAsInASet) {
+  FakeMachine machine = server("icelake-sp");
+  machine.remove("uncore_imc");
+  machine.add(uncore_pmu("uncore_imc", "config:8-15,32-55"), {0, 1});
+  Rig rig{machine, with(kAmendsIceLake + "events: {wide: 'uncore_imc/event=4,umask=0x10f/'}\n"
+                                         "roles: {pmem_read_bytes: 64 * wide}")};
+  EXPECT_THAT(rig.samples(kReadBytes, {{"technology", "pmem"}}), IsEmpty());
+  EXPECT_THAT(rig.health("memory").status.message, HasSubstr("drop bits 0x100000000"));
+}
+
+TEST_F(UserFile, ALookupThatSelectsNoStateIsRefused) {
+  FakeMachine machine = server("haswell-ep");
+  for (auto& pmu : machine.pmus) {
+    if (is_of(pmu.name, "uncore_cbox")) pmu.formats["filter_state"] = "config1:17-23";
+  }
+  Rig rig{machine, with("name: haswell-ep\nextends: haswell-ep\n"
+                        "events: {lookups: 'uncore_cbox/event=0x34,umask=3/'}\n"
+                        "roles: {llc_read_misses: lookups}")};
+  EXPECT_THAT(rig.samples("pmu_llc_read_misses_total"), IsEmpty());
+  EXPECT_EQ(rig.reason("cache"), "invalid");
 }
 
 TEST_F(UserFile, TheGuidesSecondExampleChangesOneFactorAndKeepsTheRest) {

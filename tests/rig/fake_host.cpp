@@ -297,9 +297,14 @@ void FakeHost::set_descriptor_limit(std::size_t limit) {
   descriptor_limit_ = limit;
 }
 
-void FakeHost::set_known_loop_share(double share) {
+void FakeHost::set_known_loop_share(Result<double> share) {
   const std::lock_guard lock{mutex_};
-  known_loop_share_ = share;
+  known_loop_share_ = std::move(share);
+}
+
+void FakeHost::set_time_in_guests(double share) {
+  const std::lock_guard lock{mutex_};
+  perf_.set_time_in_guests(share);
 }
 
 std::set<std::string> FakeHost::paths_opened() const {

@@ -64,7 +64,9 @@ class FakeHost final : public Host {
   /// At first the process has CAP_PERFMON alone. Opening obeys perf_event_paranoid as Debian does.
   void set_privileges(Privileges privileges);
   void set_descriptor_limit(std::size_t limit);
-  void set_known_loop_share(double share);
+  void set_known_loop_share(Result<double> share);
+  /// For this share of the time, the groups that exclude guests stand still, with their clocks.
+  void set_time_in_guests(double share);
 
   /// Every path that was asked for, whether or not it exists.
   std::set<std::string> paths_opened() const;
@@ -109,7 +111,7 @@ class FakeHost final : public Host {
   Privileges privileges_{.perfmon = true};
   std::size_t descriptor_limit_ = 1 << 20;
   std::size_t descriptors_ = 0;
-  double known_loop_share_ = 1;
+  Result<double> known_loop_share_ = 1.0;
   std::set<std::string> opened_;
   std::set<std::string> written_;
   Calls calls_;

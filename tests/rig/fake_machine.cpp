@@ -45,7 +45,7 @@ FakePmu& FakeMachine::pmu(std::string_view name) {
   return *found;
 }
 
-void FakeMachine::add_dimm(int megatransfers, bool fitted) {
+void FakeMachine::add_dimm(int megatransfers, bool fitted, char type) {
   // SMBIOS 3.x, section 7.18: type, length, size, memory type, rated and configured speed.
   std::string raw(0x28, '\0');
   const auto put_word = [&](std::size_t at, int value) {
@@ -54,7 +54,7 @@ void FakeMachine::add_dimm(int megatransfers, bool fitted) {
   };
   put_word(0x00, 17 | 0x28 << 8);
   put_word(0x0c, fitted ? 16384 : 0);
-  raw[0x12] = 0x22;
+  raw[0x12] = type;
   put_word(0x15, 6400);
   put_word(0x20, megatransfers);
   const std::string folder = "/sys/firmware/dmi/entries";

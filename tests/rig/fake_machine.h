@@ -60,7 +60,7 @@ struct FakeMachine {
   FakePmu& pmu(std::string_view name);
 
   /// A DDR5 module in the SMBIOS table. An empty slot has no size.
-  void add_dimm(int megatransfers, bool fitted = true);
+  void add_dimm(int megatransfers, bool fitted = true, char type = 0x22);
   /// A function behind the root port at `root_device` of a bus such as "0000:16".
   void add_pci_device(const std::string& root_bus, int root_device, const std::string& address,
                       const std::string& driver);

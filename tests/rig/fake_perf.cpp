@@ -129,9 +129,11 @@ void FakePerf::share_box(const FakePmu& pmu, const std::vector<int>& box) {
   for (std::size_t i = 0; i < rivals.size(); ++i) rivals[i]->own_share = shares[i];
 }
 
-void FakePerf::advance(Duration time) {
+void FakePerf::advance(Duration all_time) {
   for (auto& group : groups_) {
     if (group.dead) continue;
+    const Duration time =
+        all_time - from_seconds(group.spec.excludes_guests ? to_seconds(all_time) * in_guests_ : 0);
     const double seconds = to_seconds(time) * group.own_share * group.left_share;
     if (group.spec.cgroup.empty()) {
       group.reading.enabled += time;

@@ -62,6 +62,7 @@ class FakePerf {
   void count(const Select& select, std::uint64_t events);
   void set_rate(const Select& select, double per_second);
   void set_share(const Select& select, double share);
+  void set_time_in_guests(double share) { in_guests_ = share; }
   void deny(const Select& select, int code) { denials_.emplace_back(select, code); }
   void fail_reads(const Select& select, int code) { read_faults_.emplace_back(select, code); }
   /// Stops for good the groups whose PMU or cgroup has gone, or whose box has no online CPU.
@@ -80,6 +81,7 @@ class FakePerf {
 
   const FakeMachine& machine_;
   bool watchdog_;
+  double in_guests_ = 0;
   std::list<OpenGroup> groups_;
   Rules<double> rates_;
   Rules<double> shares_;

@@ -33,17 +33,6 @@ FakePmu free_running(const std::string& name, Span span,
           .events = events};
 }
 
-FakePmu rapl(const std::vector<std::string>& domains) {
-  const std::map<std::string, int> codes{{"cores", 1}, {"pkg", 2}, {"ram", 3}, {"psys", 5}};
-  FakePmu pmu = free_running("power", Span::kDie);
-  for (const auto& domain : domains) {
-    pmu.events["energy-" + domain] = fmt::format("event={:#04x}", codes.at(domain));
-    pmu.events["energy-" + domain + ".scale"] = "2.3283064365386962890625e-10";
-    pmu.events["energy-" + domain + ".unit"] = "Joules";
-  }
-  return pmu;
-}
-
 FakePmu msr() {
   return free_running("msr", Span::kCpu, {{"tsc", "event=0x00"}, {"mperf", "event=0x02"}});
 }
@@ -190,6 +179,15 @@ void add_xeon(FakeMachine& machine, Xeon xeon, const Shape& shape) {
   if (xeon == Xeon::kSapphire) machine.pmus.push_back(rapl({"pkg", "ram", "psys"}));
 }
 
+/// As Linux 7.0 shows it: the memory controllers have eight counters and no aliases.
+void add_diamond_rapids(FakeMachine& machine) {
+  add_intel_common(machine);
+  machine.pmus.push_back(x86_core(8));
+  FakePmu imc = uncore_pmu("uncore_imc");
+  imc.counters = 8;
+  machine.add(imc, up_to(16));
+}
+
 std::set<int> cpus_where(const FakeMachine& machine, int FakeCpu::* field, int value) {
   std::set<int> cpus;
   for (const auto& cpu : machine.cpus) {
@@ -281,6 +279,17 @@ FakeMachine bare_machine(const Shape& shape) {
 
 }  // namespace
 
+FakePmu rapl(const std::vector<std::string>& domains) {
+  const std::map<std::string, int> codes{{"cores", 1}, {"pkg", 2}, {"ram", 3}, {"psys", 5}};
+  FakePmu pmu = free_running("power", Span::kDie);
+  for (const auto& domain : domains) {
+    pmu.events["energy-" + domain] = fmt::format("event={:#04x}", codes.at(domain));
+    pmu.events["energy-" + domain + ".scale"] = "2.3283064365386962890625e-10";
+    pmu.events["energy-" + domain + ".unit"] = "Joules";
+  }
+  return pmu;
+}
+
 FakePmu uncore_pmu(const std::string& name, const std::string& umask) {
   return {.name = name,
           .formats = {{"event", "config:0-7"},
@@ -293,13 +302,24 @@ FakePmu uncore_pmu(const std::string& name, const std::string& umask) {
 
 FakeMachine server(std::string_view platform, Shape shape) {
   const std::map<std::string_view, std::tuple<Xeon, int, int>> xeons{
-      {"haswell-ep", {Xeon::kHaswell, 0x3f, 2}},      {"broadwell-ep", {Xeon::kHaswell, 0x4f, 1}},
-      {"skylake-sp", {Xeon::kSkylake, 0x55, 4}},      {"cascadelake-sp", {Xeon::kSkylake, 0x55, 7}},
-      {"cooperlake", {Xeon::kSkylake, 0x55, 11}},     {"icelake-sp", {Xeon::kIceLake, 0x6a, 6}},
-      {"sapphirerapids", {Xeon::kSapphire, 0x8f, 8}}, {"emeraldrapids", {Xeon::kSapphire, 0xcf, 2}},
-      {"graniterapids", {Xeon::kGranite, 0xad, 1}},   {"sierraforest", {Xeon::kGranite, 0xaf, 3}}};
+      {"haswell-ep", {Xeon::kHaswell, 0x3f, 2}},
+      {"broadwell-ep", {Xeon::kHaswell, 0x4f, 1}},
+      {"skylake-sp", {Xeon::kSkylake, 0x55, 4}},
+      {"cascadelake-sp", {Xeon::kSkylake, 0x55, 7}},
+      {"cooperlake", {Xeon::kSkylake, 0x55, 11}},
+      {"icelake-sp", {Xeon::kIceLake, 0x6a, 6}},
+      {"sapphirerapids", {Xeon::kSapphire, 0x8f, 8}},
+      {"emeraldrapids", {Xeon::kSapphire, 0xcf, 2}},
+      {"graniterapids", {Xeon::kGranite, 0xad, 1}},
+      {"sierraforest", {Xeon::kGranite, 0xaf, 3}},
+      {"broadwell-de", {Xeon::kHaswell, 0x56, 3}},
+      {"icelake-d", {Xeon::kIceLake, 0x6c, 1}},
+      {"grandridge", {Xeon::kGranite, 0xb6, 4}},
+      {"clearwaterforest", {Xeon::kGranite, 0xdd, 1}}};
   const std::map<std::string_view, std::tuple<int, int, int>> zens{
-      {"zen3", {3, 0x19, 0x01}}, {"zen4", {4, 0x19, 0x11}}, {"zen5", {5, 0x1a, 0x02}}};
+      {"zen3", {3, 0x19, 0x01}},        {"zen4", {4, 0x19, 0x11}},       {"zen5", {5, 0x1a, 0x02}},
+      {"zen", {1, 0x17, 0x01}},         {"zen2", {2, 0x17, 0x31}},       {"zen6", {6, 0x1a, 0x50}},
+      {"zen4-client", {4, 0x19, 0x61}}, {"zen5-client", {5, 0x1a, 0x44}}};
 
   FakeMachine machine = bare_machine(shape);
   if (xeons.contains(platform)) {
@@ -310,7 +330,10 @@ FakeMachine server(std::string_view platform, Shape shape) {
       for (const int link : up_to(3))
         machine.pmu(fmt::format("uncore_upi_{}", link)).die_files = {};
     }
-    if (platform == "sierraforest") machine.pmu("cpu") = x86_core(8);
+    if (xeon == Xeon::kGranite && platform != "graniterapids") machine.pmu("cpu") = x86_core(8);
+  } else if (platform == "diamondrapids") {
+    machine.processor = {"GenuineIntel", 19, 0x01};
+    add_diamond_rapids(machine);
   } else if (zens.contains(platform)) {
     const auto [generation, family, model] = zens.at(platform);
     machine.processor = {"AuthenticAMD", family, model};

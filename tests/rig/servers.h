@@ -20,6 +20,9 @@ struct Shape {
 /// guest that has no PMU. Throws for any other.
 FakeMachine server(std::string_view platform, Shape shape = {});
 
+/// The `power` PMU, with the domains as perf spells them.
+FakePmu rapl(const std::vector<std::string>& domains);
+
 /// A memory controller, or the like, of an Intel uncore: four counters and the usual terms.
 FakePmu uncore_pmu(const std::string& name, const std::string& umask = "config:8-15");
 

@@ -35,7 +35,7 @@ void take_formats(const CorpusCpu& cpu, FakeMachine& machine) {
 }
 
 void take_aliases(const CorpusCpu& cpu, FakeMachine& machine) {
-  const auto dump = shared_path(fmt::format("lab/sysfs/{}.txt", cpu.lab_machine)).value();
+  const auto dump = source_path(fmt::format("tests/emulator/sysfs/{}.txt", cpu.lab_machine));
   const std::string text = *read_text(dump, kSizeLimit);
   const auto lines = split(text, '\n');
   for (auto& pmu : machine.pmus) {

@@ -7,6 +7,8 @@
 #include "collectors/formats/catalog_files.h"
 #include "collectors/formats/metric_record.h"
 #include "collectors/plan/collector_planner.h"
+#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/encoder.h"
 #include "collectors/sets/likwid_events.h"
 #include "collectors/sets/set_definition.h"
 #include "collectors/sets/sets.h"
@@ -62,6 +64,18 @@ class Corpus : public testing::TestWithParam<CorpusCpu> {
 
   Names mine(Exceptions exceptions) const { return exceptions[name]; }
 
+  /// An event is refused if the driver would write only half of it, but its encoding must be right.
+  std::string refusal_of(const Event& event, const Error& error) const {
+    const auto pmu = std::ranges::find(survey.machine.pmus, event.pmu, &Pmu::family);
+    if (pmu != survey.machine.pmus.end()) {
+      const auto encoding = encode(event, *pmu);
+      if (encoding && loses_upper_half(*encoding, *pmu, survey.machine)) {
+        return words(Site{.pmu = &*pmu, .counter = {.encoding = *encoding}});
+      }
+    }
+    return std::string{to_string(error.reason)};
+  }
+
   void check_events(const std::string& tree, const std::string& path, const std::string& suffix) {
     const Catalog catalog = *load_catalogs({corpus_path(path)}, survey.machine.processor);
     const EventLookup lookup{catalog, survey.machine, Backend::kPerf};
@@ -78,8 +92,9 @@ class Corpus : public testing::TestWithParam<CorpusCpu> {
       const auto sites =
           events ? find_sites(events->front(), survey.machine, Backend::kPerf) : events.error();
       const std::string wanted = answer(row, notes[row["event"]], tree);
-      const std::string got =
-          sites ? words(sites->front()) : std::string{to_string(sites.error().reason)};
+      const std::string got = sites    ? words(sites->front())
+                              : events ? refusal_of(events->front(), sites.error())
+                                       : std::string{to_string(sites.error().reason)};
       const bool same_scale =
           !sites || parse_double(row["scale"]).value_or(1) == events->front().scale;
       const bool renamed = got.starts_with("uncore_hbm ") || got.starts_with("uncore_mdf_sbo ");

@@ -102,7 +102,7 @@ TEST_F(Likwid, ABoxThatIsNotReadWithholdsItsSumAndSoDoesAMissingDriver) {
   bare.tick();
   EXPECT_THAT(bare.samples("pmu_mine_read_volume_bytes_total"), IsEmpty());
   EXPECT_THAT(bare.sample("pmu_mine_power_joules_total", kSocket0), testing::Optional(0));
-  EXPECT_THAT(omissions(bare), HasSubstr("modprobe intel_uncore"));
+  EXPECT_THAT(omissions(bare), HasSubstr("the kernel shows no 'uncore_imc' counters"));
 }
 
 TEST_F(Likwid, TopDownCountersAreSharesOfTheSlotsThatLeadThem) {

@@ -47,6 +47,14 @@ class MadeUpMachine:
             for name, value in files.items():
                 self.write(f"sys/bus/event_source/devices/uncore_imc_{channel}/{name}", value)
 
+    def add_core_pmu(self) -> None:
+        folder = "sys/bus/event_source/devices/cpu"
+        self.write(f"{folder}/type", SOFTWARE_TYPE)
+        self.write(f"{folder}/format/event", "config1:0-7")
+        for code, alias in enumerate(["instructions", "cpu-cycles", "ref-cycles",
+                                      "cache-references", "cache-misses"]):
+            self.write(f"{folder}/events/{alias}", f"event={code}")
+
     def set_temperature(self, millidegrees: int) -> None:
         """Of socket 0. It is a file, so any user can measure it."""
         for name, value in (("name", "coretemp"), ("temp1_label", "Package id 0"),

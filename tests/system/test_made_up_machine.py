@@ -1,10 +1,11 @@
 """Real descriptors and known numbers, from a sysfs that the test writes."""
 
 import os
+import re
 import subprocess
 
 import pytest
-from harness import Daemon, Prometheus, promtool_complaints, run_exporter, wait_for
+from harness import EXPORTER, Daemon, Prometheus, promtool_complaints, run_exporter, wait_for
 from system.made_up_machine import COUNTS_PER_SECOND
 
 CHANNEL_BYTES_PER_SECOND = 64 * COUNTS_PER_SECOND
@@ -97,3 +98,17 @@ def test_prometheus_takes_a_name_that_is_not_utf8(machine, tmp_path):
         daemon.log()
     assert processor.labels["model_name"] == 'Caf\ufffdE9 "fast" \\ \xe9'
     assert 'Caf\ufffd "fast"' in run_exporter("check", *machine.flags).stdout
+
+
+@pytest.mark.parametrize("setting", ["Y", "N"])
+def test_guests_are_excluded_only_under_a_mediated_pmu(counting, machine, setting, tmp_path):
+    machine.add_core_pmu()
+    machine.write("sys/module/kvm_intel/parameters/enable_mediated_pmu", setting)
+    trace = tmp_path / "trace"
+    report = subprocess.run(["strace", "-fv", "-e", "perf_event_open", "-o", trace, EXPORTER, "check",
+                             *machine.flags, "--collector.disable-defaults", "--collector.core"],
+                            capture_output=True, text=True, check=True,
+                            env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}).stdout
+    assert set(re.findall(r"exclude_guest=(\d)", trace.read_text())) == {str(int(setting == "Y"))}
+    assert "pmu_cpu_instructions_total (" in report
+    assert ("guests are left out" in report) == (setting == "Y")

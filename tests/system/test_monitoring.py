@@ -17,6 +17,7 @@ from system.made_up_machine import MadeUpMachine
 RULES, ALERTS = (ROOT / f"deploy/prometheus/{name}.yaml" for name in ("rules", "alerts"))
 DASHBOARDS = ROOT / "deploy/grafana/dashboards"
 MACHINES = ["icx", "clx", "hsx", "spr", "zen4"]
+JOBS = {"fleet", "yielding", "rome"}
 WINDOW = "12s"  # In place of minutes.
 
 # What each machine has, on each of its two sockets. spr's links are withheld under the lab's
@@ -37,6 +38,7 @@ RULE_SIZES = {
     "socket:pmu_uncore_frequency_hertz:avg": 2 * XEONS,
     "socket:pmu_memory_read_bytes:rate2m": TECHNOLOGIES,
     "socket:pmu_memory_written_bytes:rate2m": TECHNOLOGIES,
+    "socket:pmu_memory_transferred_bytes:rate2m": TECHNOLOGIES,
     "socket:pmu_memory_utilization:ratio": SOCKETS,
     "socket:pmu_memory_latency_seconds:avg": 2 * XEONS,
     "socket:pmu_memory_served_read_bytes:rate2m": 3 * 2 * 2,
@@ -61,6 +63,7 @@ RULE_SIZES = {
     "job:pmu_coverage:min": "count by (job, collector) (pmu_collector_up == 1)",
     "job:pmu_memory_read_bytes:rate2m": 2,
     "job:pmu_memory_written_bytes:rate2m": 2,
+    "job:pmu_memory_transferred_bytes:rate2m": 2,
     "job:pmu_power_watts:sum": 4,
     "job:pmu_accelerator_input_bytes:rate2m": 3,
     "job:pmu_accelerator_utilization:max": QAT_ENGINES,
@@ -84,7 +87,7 @@ PANEL_SIZES = {
         "Collectors that lack series":
             'job:pmu_collectors:count{reason!="ok", reason!="not_present"}'},
     "node": {
-        "Memory bandwidth": 4, "Reads by channel": 12, "Sent to other sockets": 6,
+        "Memory bandwidth": [4, 4, 0], "Reads by channel": 12, "Sent to other sockets": 6,
         "Link utilisation": 6, "Where the pipeline's slots go": 4, "Power": [4, 2],
         "Collectors that lack series": 'pmu_collector_status_info{instance="spr", reason!="ok"}',
         "Coverage": 'pmu_collector_up{instance="icx"} == 1'},
@@ -116,11 +119,13 @@ def shortened(text):
 
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
-    """The job `fleet` has the five machines, and the job `yielding` one whose lock is held."""
+    """The job `fleet` has the five machines, the job `yielding` one whose lock is held, and the
+    job `rome` one that multiplexes by design and cannot tell reads from writes."""
     folder = tmp_path_factory.mktemp("monitoring")
     for file in RULES, ALERTS:
         (folder / file.name).write_text(shortened(file.read_text()))
     (folder / "channels.yaml").write_text("collectors: {memory: {granularity: channel}}")
+    (folder / "peak.yaml").write_text("collectors: {memory: {peak_bytes_per_second: 204.8e9}}")
     machine = MadeUpMachine(folder / "machine")
     machine.add_memory_channels(2)
 
@@ -134,12 +139,16 @@ def prometheus(tmp_path_factory):
                    for name in MACHINES]
         fcntl.flock(stack.enter_context(open(folder / "lock", "w")), fcntl.LOCK_SH)
         yielding = target("made-up", *machine.flags, f"--yield.file={folder}/lock")
+        rome = target("zen2", f"--replay={ROOT}/tests/recordings/zen3-unsplit.rec",
+                      f"--platform.file={ROOT}/tests/recordings/zen3-unsplit.yaml",
+                      f"--config.file={folder}/peak.yaml")
         server = stack.enter_context(Prometheus(
             folder, {"job_name": "fleet", "static_configs": replays},
-            {"job_name": "yielding", "static_configs": [yielding]}, interval="2s",
+            {"job_name": "yielding", "static_configs": [yielding]},
+            {"job_name": "rome", "static_configs": [rome]}, interval="2s",
             rule_files=[folder / RULES.name, folder / ALERTS.name]))
         # Until the window is full, a rate is too low.
-        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 1}", 120)
+        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 2}", 120)
         yield server
 
 
@@ -220,10 +229,31 @@ def test_a_panel_shows_series_in_its_unit(prometheus, dashboard, panel):
         assert len(legends) == len(rows), "two lines have one legend"
 
 
+def test_what_is_multiplexed_by_design_has_low_coverage_and_no_alert(prometheus):
+    (alert,) = [rule for rule in rules_of(ALERTS) if rule["alert"] == "PmuLowCoverage"]
+    assert len(prometheus.query('collector:pmu_coverage:ratio{job="rome"} < 0.4')) == 2
+    assert prometheus.query(alert["expr"]) == []
+
+
+def test_a_node_with_no_split_has_its_bandwidth_and_its_share_of_the_peak(prometheus):
+    queries = {panel["title"]: panel["targets"][-1]["expr"]
+               for panel in json.loads((DASHBOARDS / "node.json").read_text())["panels"]
+               if panel["type"] != "row"}
+
+    def values(query):
+        query = shortened(query).replace("$job", "rome").replace("$instance", "zen2")
+        return {row.labels["socket"]: row.value for row in prometheus.query(query)}
+
+    shares = {socket: rate / 204.8e9 for socket, rate in values(queries["Memory bandwidth"]).items()}
+    assert len(shares) == 2
+    for query in queries["Share of the memory peak"], 'socket:pmu_memory_utilization:ratio{job="rome"}':
+        assert values(query) == pytest.approx(shares, rel=0.1)
+
+
 @pytest.mark.parametrize("dashboard, offered", [
-    ("fleet", {"job": {"fleet", "yielding"}}),
-    ("node", {"job": {"fleet", "yielding"}, "instance": set(MACHINES)}),
-    ("accelerators", {"job": {"fleet", "yielding"}, "instance": {"spr"}})])
+    ("fleet", {"job": JOBS}),
+    ("node", {"job": JOBS, "instance": set(MACHINES)}),
+    ("accelerators", {"job": JOBS, "instance": {"spr"}})])
 def test_the_variables_offer_the_right_choices(prometheus, dashboard, offered):
     found = {}
     saved = json.loads((DASHBOARDS / f"{dashboard}.json").read_text())

@@ -1,12 +1,14 @@
 """What the daemon says to systemd, and the sockets that it takes from it."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
+import sys
 
 import pytest
-from harness import EXPORTER, Daemon, run_exporter, wait_for
+from harness import EXPORTER, ROOT, Daemon, run_exporter, wait_for
 from harness.process import PATIENCE, fetch
 
 WATCHED = {"WATCHDOG_USEC": "600000"}
@@ -132,3 +134,17 @@ def test_the_flag_without_a_socket_is_refused(machine, variables):
     run = run_exporter("--web.systemd-socket", *machine.flags, env=os.environ | variables)
     assert run.returncode == 1
     assert "systemd passed no socket" in run.stderr
+
+
+def unit_values(key):
+    return re.findall(rf"^{key}=(.*)", (ROOT / "systemd/pmu-exporter.service").read_text(), re.M)
+
+
+def test_it_serves_under_the_filter_of_an_old_systemd():
+    (error,) = unit_values("SystemCallErrorNumber")
+    with Daemon(launcher=[sys.executable, ROOT / "tests/system/old_filter.py", error]) as daemon:
+        assert "pmu_cpus" in daemon.scrape().names
+
+
+def test_the_unit_has_amds_uncore_driver_loaded_before_it_starts():
+    assert "modprobe@amd_uncore.service" in set(unit_values("Wants")) & set(unit_values("After"))

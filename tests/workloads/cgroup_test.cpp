@@ -103,7 +103,7 @@ TEST(Cgroups, AreOffByDefaultAndThenNotEvenListed) {
   Rig rig{two_cpus(), {}, with({"/system.slice/a.service"})};
   rig.tick();
   EXPECT_EQ(rig.reason("cgroup"), "disabled");
-  EXPECT_THAT(rig.host.paths_opened(), Each(Not(testing::StartsWith(kRoot))));
+  EXPECT_THAT(rig.host.paths_opened(), Not(Contains(testing::AnyOf(kRoot, HasSubstr(".slice")))));
 }
 
 TEST(Cgroups, TheDefaultsAreUnitsAndPodsUnderCadvisorsIds) {

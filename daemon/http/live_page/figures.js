@@ -8,8 +8,10 @@ export const COLLECTORS =
 function memoryOf(history, socket) {
   const { latest } = history;
   // A channel that cannot be read has no series, and the others are then only part of the sum.
+  const unsplit = "pmu_memory_transferred_bytes_total";
   const partial = latest.values("pmu_collector_up", { collector: "memory" })[0] === 0 &&
-                  latest.distinct("pmu_memory_read_bytes_total", "controller").length > 0;
+                  ["pmu_memory_read_bytes_total", unsplit].some(
+                    (name) => latest.distinct(name, "controller").length > 0);
   const rate = (name, technology) =>
     (partial ? NaN : history.rate("memory", name, { socket, technology }));
   const traffic = (technology) => ({
@@ -20,8 +22,10 @@ function memoryOf(history, socket) {
   const technologies = new Set(["pmu_memory_read_bytes_total", "pmu_memory_written_bytes_total"]
     .flatMap((name) => latest.distinct(name, "technology", { socket })));
   technologies.delete("ddr");
+  const ddr = traffic("ddr");
   return {
-    ...traffic("ddr"),
+    ...ddr,
+    total: Number.isFinite(ddr.read) ? ddr.read + ddr.written : rate(unsplit, "ddr"),
     peak: sum(latest.values("pmu_memory_peak_bytes_per_second", { socket, technology: "ddr" })),
     others: [...technologies].map(traffic),
   };

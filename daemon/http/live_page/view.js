@@ -52,17 +52,18 @@ function traffic(prefix, { read, written }) {
 }
 
 function memoryPart(memory) {
-  const { read, written, peak } = memory;
-  const share = Number.isFinite((read + written) / peak)
-    ? element("span", "", figure("share", (read + written) / peak, percent), " of ",
+  const { read, written, total, peak } = memory;
+  const isSplit = Number.isFinite(read + written);
+  const share = Number.isFinite(total / peak)
+    ? element("span", "", figure("share", total / peak, percent), " of ",
               figure("peak", peak, bandwidth))
     : "";
   return [
     element("h3", "", "Memory bandwidth"),
-    element("div", "spread", element("span", "large", figure("memory", read + written, bandwidth)),
+    element("div", "spread", element("span", "large", figure("memory", total, bandwidth)),
             share),
-    element("div", "large-bar", bar(read / peak, written / peak)),
-    Number.isFinite(read + written) ? element("p", "line", ...traffic("", memory)) : "",
+    element("div", "large-bar", isSplit ? bar(read / peak, written / peak) : bar(total / peak)),
+    isSplit ? element("p", "line", ...traffic("", memory)) : "",
     ...memory.others.map((other) => element(
       "p", "note", `${other.technology.toUpperCase()} besides: `,
       figure(`${other.technology}-read`, other.read, bandwidth), " read, ",
