@@ -90,6 +90,7 @@ struct CollectorPlan {
   std::vector<SeriesPlan> series;  ///< In the layout's order.
   std::vector<CeilingPlan> ceilings;
   std::vector<UnitUse> units;
+  bool combines_estimates = false;  ///< Some formula's events do not all fit a box at once.
   double coverage = 1;  ///< The least share of the time that the defaults leave its events.
   std::vector<Omission> omissions;
   std::optional<Error> problem;  ///< Why it has no series at all.

@@ -190,10 +190,7 @@ class CollectorPlanner {
     plan.sources = std::move(packing.sources);
     if (definition_.has_users_events) std::ranges::for_each(plan.sources, allow_for_occupancy);
     plan.units = std::move(packing.units);
-    if (packing.split_a_bundle) {
-      plan.warnings.emplace_back(
-          "a formula has more events than a unit can count at once, so it combines estimates");
-    }
+    plan.combines_estimates = packing.split_a_bundle;
   }
 
   void add_probe(const Input& input, CollectorPlan& plan) {

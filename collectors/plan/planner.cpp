@@ -105,6 +105,11 @@ Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machin
     plan.collectors[i] =
         plan_workloads(definitions[i], machine, settings, workloads, plan, descriptor_limit);
   }
+  for (CollectorPlan& collector : plan.collectors) {
+    if (!collector.combines_estimates || collector.coverage < 1) continue;
+    collector.warnings.emplace_back(
+        "a formula has more events than a unit can count at once, so it combines estimates");
+  }
   return plan;
 }
 

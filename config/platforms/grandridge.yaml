@@ -14,6 +14,7 @@ roles:
   link_receive_bytes: *one_socket
   link_transmit_busy_seconds: *one_socket
   remote_read_bytes: *one_socket
+  local_read_bytes: 64 * UNC_CHA_REQUESTS.READS_LOCAL
   cxl_read_bytes: &unlisted {unsupported: "the processor's event list has no event for it"}
   cxl_written_bytes: *unlisted
   io_port_written_bytes: *unlisted

@@ -12,7 +12,9 @@ TRAFFIC = {"dram_read_bytes", "dram_write_bytes"}
 @pytest.mark.parametrize("machine", ["zen4", "zen5"])
 def test_traffic_goes_on_where_the_driver_lets_counters_stick(machine, tmp_path):
     with boot(machine, tmp_path, "--no-umc-fix", kernel="6.12") as guest, guest.daemon():
-        guest.run(f"echo wrap 6000 >{DEBUG}/control && sleep 3")
+        # Ageing the counters is a step that no hardware makes, which one scrape takes in.
+        guest.run(f"echo wrap 6000 >{DEBUG}/control")
+        guest.scrape()
         span = guest.measure()
     assert TRAFFIC <= compare(span, guest.truth, machine)
     assert span.last.reasons()["memory"] == "ok"

@@ -330,6 +330,10 @@ FakeMachine server(std::string_view platform, Shape shape) {
       for (const int link : up_to(3))
         machine.pmu(fmt::format("uncore_upi_{}", link)).die_files = {};
     }
+    if (platform == "icelake-d") {
+      for (const int stack : up_to(3))
+        machine.pmu(fmt::format("uncore_iio_{}", stack)).die_files = {};
+    }
     if (xeon == Xeon::kGranite && platform != "graniterapids") machine.pmu("cpu") = x86_core(8);
   } else if (platform == "diamondrapids") {
     machine.processor = {"GenuineIntel", 19, 0x01};
