@@ -78,7 +78,7 @@ def build(version: str, source: Path, files: dict[str, bytes], image: Path, log:
     if tree.exists():
         say(f"rebuilding Linux {version}")
     else:
-        say(f"building Linux {version}; the first time takes about 15 minutes of CPU time")
+        say(f"building Linux {version}; the first time takes about 12 minutes of CPU time")
         unpacked = CACHE / f"unpacking-{version}"
         shutil.rmtree(unpacked, ignore_errors=True)
         unpacked.mkdir()

@@ -28,7 +28,7 @@ SUITES = {
     "boxes": Suite("events.boxes", ALL),
     "sysfs": Suite("system.sysfs", ALL),
     "multiplexed": Suite("amd_events.multiplexed", ["zen3", "zen4"]),
-    # Debian's LIKWID and PCM know no later machines than these.
+    # Debian's LIKWID and PCM know no later Xeons than these.
     "likwid": Suite("likwid.groups", ["icx", "clx", "hsx"], NO_DRIVER),
     "pcm_direct": Suite("pcm.direct", ["icx", "clx", "hsx", "spr"], NO_DRIVER),
     "pcm_on_perf": Suite("pcm.on_perf", ["icx", "clx"]),
