@@ -44,6 +44,20 @@ def test_cpus_that_go_and_return_are_counted_again(tmp_path):
                 assert 0.85 * truth < rate < (1 + TOLERANCE) * truth
 
 
+def test_energy_goes_on_when_the_cpu_that_reads_tpmi_goes_offline(tmp_path):
+    """Unlike the other drivers, this one does not move its events to another CPU."""
+    with boot("gnr", tmp_path) as guest, guest.daemon():
+        cpu = guest.run("cat /sys/bus/event_source/devices/power/cpumask").strip().split(",")[1]
+        before = guest.scrape()
+        guest.run(f"echo 0 >/sys/devices/system/cpu/cpu{cpu}/online")
+        guest.run("sleep 13")
+        span = guest.measure()
+        name, labels = "pmu_energy_joules_total", {"socket": 1, "domain": "package"}
+        assert span.first.total(name, **labels) > before.total(name, **labels)
+        truth = guest.truth.total("package_watts", 1)
+        assert span.rate(name, **labels) == pytest.approx(truth, rel=TOLERANCE)
+
+
 def test_pinned_events_starve_us_only_while_they_last(tmp_path):
     events = ",".join(f"cpu/event=0xc4,umask={umask}/D" for umask in range(1, 9))
     with boot("icx", tmp_path) as guest, guest.daemon():

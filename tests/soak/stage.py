@@ -36,7 +36,8 @@ class Stage(MadeUpMachine):
         for code, name in enumerate(events):
             self.write(f"{PMUS}/cpu/events/{name}", f"event={code}")
         self.add_memory_channels(2)
-        self.set_temperature(50_000)
+        for socket in self.sockets:
+            self.set_temperature(50_000, socket)
         self.set_resctrl("", 0)
         (folder / "sys/fs/cgroup").symlink_to(self.cgroups)
 

@@ -55,8 +55,8 @@ class MadeUpMachine:
                                       "cache-references", "cache-misses"]):
             self.write(f"{folder}/events/{alias}", f"event={code}")
 
-    def set_temperature(self, millidegrees: int) -> None:
-        """Of socket 0. It is a file, so any user can measure it."""
-        for name, value in (("name", "coretemp"), ("temp1_label", "Package id 0"),
+    def set_temperature(self, millidegrees: int, socket: int = 0) -> None:
+        """The sensor is a file, so any user can measure it."""
+        for name, value in (("name", "coretemp"), ("temp1_label", f"Package id {socket}"),
                             ("temp1_input", millidegrees)):
-            self.write(f"sys/class/hwmon/hwmon0/{name}", value)
+            self.write(f"sys/class/hwmon/hwmon{socket}/{name}", value)
