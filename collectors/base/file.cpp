@@ -2,11 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
 namespace pmu {
+
+constexpr int kBlockSize = 16384;
 
 Result<std::string> read_bytes(const std::string& path, std::size_t limit) {
   const UniqueFd file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
@@ -19,7 +23,11 @@ Result<std::string> read_bytes(const std::string& path, std::size_t limit) {
 
 Result<std::string> read_bytes(const UniqueFd& file, const std::string& path, std::size_t limit) {
   std::string bytes;
-  std::array<char, 16384> block;
+  // A string that grows by doubling would hold up to twice the file.
+  if (struct stat status{}; ::fstat(file.get(), &status) == 0 && status.st_size > kBlockSize) {
+    bytes.reserve(std::min<std::size_t>(status.st_size, limit + kBlockSize));
+  }
+  std::array<char, kBlockSize> block;
   while (bytes.size() <= limit) {
     const ssize_t size = ::read(file.get(), block.data(), block.size());
     if (size == 0) return bytes;

@@ -32,13 +32,18 @@ bool set_lock(int file, int command, short type, std::int64_t offset) {
 
 Error Journal::failure(int code, std::string_view operation) const {
   Error error = system_error(code, fmt::format("{} {}/claims", operation, folder_));
+  // It is not the hardware that is absent.
+  if (error.reason == Reason::kNotPresent || code == EROFS)
+    error.reason = Reason::kPermissionDenied;
   error.fix = "programmable counters need that folder to be writable";
   return error;
 }
 
 Result<void> Journal::open_file(bool create) {
   if (file_) return {};
-  if (create) ::mkdir(folder_.c_str(), 0755);
+  if (create && ::mkdir(folder_.c_str(), 0755) != 0 && errno != EEXIST) {
+    return failure(errno, "make");
+  }
   // The unprivileged process may be able to write to the folder: follow no link that it left.
   const UniqueFd folder{::open(folder_.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
   if (!folder) return failure(errno, "open");

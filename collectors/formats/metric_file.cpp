@@ -44,12 +44,15 @@ MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
 OptionDefinition read_option(const Yaml& yaml) {
   yaml.allow_keys({"kind", "default", "help"});
   OptionDefinition option{.help = yaml.required("help").text()};
-  const std::string kind = yaml.required("kind").choice({"number", "flag", "list"});
+  const std::string kind = yaml.required("kind").choice({"number", "count", "flag", "list"});
   if (kind == "list") {
     option.kind = OptionDefinition::Kind::kList;
     option.default_list = yaml["default"].texts();
   }
-  if (kind == "number" && yaml["default"]) option.default_value = yaml["default"].number();
+  if (kind == "count") option.kind = OptionDefinition::Kind::kCount;
+  if ((kind == "number" || kind == "count") && yaml["default"]) {
+    option.default_value = yaml["default"].number();
+  }
   if (kind == "flag") {
     option.kind = OptionDefinition::Kind::kFlag;
     option.default_value = yaml["default"].flag() ? 1 : 0;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
+#include "collectors/base/duration_text.h"
 #include "collectors/base/file.h"
 #include "collectors/base/text.h"
 #include "collectors/formats/yaml_tree.h"
@@ -149,16 +149,9 @@ bool Yaml::flag(bool fallback) const {
 
 Duration Yaml::duration(Duration fallback) const {
   if (!*this) return fallback;
-  constexpr std::array<std::pair<std::string_view, double>, 4> kUnits = {
-      {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}}};
-  const std::string given = to_lower(trim(text()));
-  for (const auto& [unit, seconds] : kUnits) {
-    if (!given.ends_with(unit)) continue;
-    const auto amount = parse_double(given.substr(0, given.size() - unit.size()));
-    if (amount && *amount >= 0 && *amount < 1e6) return from_seconds(*amount * seconds);
-  }
-  fail_expecting("a time with its unit, such as 250ms, 1.5s or 2m");
-  return fallback;
+  const auto value = parse_duration(text());
+  if (!value) fail_expecting("a time with its unit, such as 250ms, 1.5s or 1m30s");
+  return value.value_or(fallback);
 }
 
 std::string Yaml::where() const { return fmt::format("{}:{}", file_->name, line_); }

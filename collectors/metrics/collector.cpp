@@ -36,10 +36,8 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
     const auto old = std::ranges::find(plan_.probes, probe);
     Slot slot{.programmable = std::ranges::any_of(probe.boxes, &SourceSpec::programmable)};
     if (old != plan_.probes.end()) slot.feed = std::move(slots_[old - plan_.probes.begin()].feed);
-    if (!slot.feed) {
-      slot.feed = std::make_unique<Feed>(
-          as_levels(probe), [this, probe] { return open_probe_source(host_, opener_, probe); });
-    }
+    if (!slot.feed) slot.feed = std::make_unique<Feed>(as_levels(probe));
+    slot.feed->set_open([this, &probe] { return open_probe_source(host_, opener_, probe); });
     slots.push_back(std::move(slot));
   }
 
@@ -55,8 +53,8 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
       if (plan_.sources[old->second] != spec) continue;
       slot.feed = std::move(slots_[plan_.probes.size() + old->second].feed);
     }
-    if (!slot.feed)
-      slot.feed = std::make_unique<Feed>(spec, [this, spec] { return opener_.open(spec); });
+    if (!slot.feed) slot.feed = std::make_unique<Feed>(spec);
+    slot.feed->set_open([this, &spec] { return opener_.open(spec); });
     slots.push_back(std::move(slot));
   }
   health_.units_discovered = boxes.size();
@@ -70,7 +68,7 @@ void Collector::adopt(CollectorPlan plan) {
   const bool samples_as_before = plan_.samples && plan_.interval == plan.interval;
 
   slots_ = take_or_make_slots(plan);
-  plan_ = std::move(plan);
+  plan_ = std::move(plan);  // The slots refer to its specs, which keep their addresses.
   health_.planned_coverage = plan_.coverage;
   tallies_.clear();
   for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally());

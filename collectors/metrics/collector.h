@@ -37,6 +37,8 @@ class Collector {
   /// Whether some telemetry is on, and its first sample is yet to come.
   bool awaits_a_sample() const;
 
+  /// When the latest reading began, on the host's clock.
+  Duration read_at() const { return read_at_.value_or(Duration::zero()); }
   const CollectorPlan& plan() const { return plan_; }
   const Health& health() const { return health_; }
   /// The series as of the latest reading.

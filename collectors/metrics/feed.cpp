@@ -14,11 +14,8 @@ constexpr int kBadReadsBeforeReopening = 3;
 
 }  // namespace
 
-Feed::Feed(const SourceSpec& spec, Open open)
-    : open_(std::move(open)),
-      wraps_in_(spec.wraps_in),
-      sticks_at_bits_(spec.sticks_at_bits),
-      tally_(spec) {}
+Feed::Feed(const SourceSpec& spec)
+    : wraps_in_(spec.wraps_in), sticks_at_bits_(spec.sticks_at_bits), tally_(spec) {}
 
 void Feed::fail(Error error) {
   // Being outranked by another tool is a state, which coverage shows.

@@ -15,7 +15,10 @@ class Feed {
  public:
   using Open = std::function<Result<std::unique_ptr<Source>>()>;
 
-  Feed(const SourceSpec& spec, Open open);
+  explicit Feed(const SourceSpec& spec);
+
+  /// It is needed before any other call, and again whenever what it refers to has moved.
+  void set_open(Open open) { open_ = std::move(open); }
 
   /// Opens the source if it is closed and the time to try has come.
   void open_if_due(Duration now);

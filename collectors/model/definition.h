@@ -70,7 +70,7 @@ struct MetricDefinition {
 
 /// A setting that only this collector has. Formulas see a number or a flag as `#name`.
 struct OptionDefinition {
-  enum class Kind { kNumber, kFlag, kList };
+  enum class Kind { kNumber, kCount, kFlag, kList };
   Kind kind = Kind::kNumber;
   std::optional<double> default_value;
   std::vector<std::string> default_list;

@@ -26,4 +26,9 @@ std::size_t descriptors_of(const CollectorPlan& plan) {
   return descriptors_of(plan.sources) + probing;
 }
 
+void Usage::add(const CollectorPlan& collector) {
+  descriptors += descriptors_of(collector);
+  for (const UnitUse& use : collector.units) counters[use.family] += use.counters;
+}
+
 }  // namespace pmu

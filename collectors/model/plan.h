@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -76,6 +77,9 @@ struct UnitUse {
   std::size_t groups = 0;
 };
 
+/// A reading this young is served again, unless a unit asks for longer.
+inline constexpr Duration kFreshEnough = std::chrono::milliseconds{100};
+
 struct CollectorPlan {
   std::string name;
   std::string help;
@@ -95,12 +99,24 @@ struct CollectorPlan {
   std::vector<Omission> omissions;
   std::optional<Error> problem;  ///< Why it has no series at all.
   std::vector<std::string> warnings;
+
+  /// Only the units that count energy limit how often they are read.
+  bool reads_energy() const { return refresh > kFreshEnough; }
+};
+
+/// What some collectors take between them.
+struct Usage {
+  std::size_t descriptors = 0;
+  std::map<std::string, int> counters;  ///< General ones, by family of PMUs.
+
+  void add(const CollectorPlan& collector);
 };
 
 /// What to open, what to compute, and a reason for all that was left out.
 struct Plan {
   std::vector<CollectorPlan> collectors;
   std::vector<std::string> warnings;
+  Usage before_workloads;  ///< Of the collectors that do not follow workloads.
 };
 
 /// The descriptors that a collector holds at most.

@@ -66,6 +66,8 @@ struct FixedCounter {
   std::uint64_t config = 0;
   bool watchdog = false;                ///< The NMI watchdog takes it.
   std::optional<std::uint64_t> leader;  ///< The config of the event that must lead its group.
+
+  bool operator==(const FixedCounter&) const = default;
 };
 
 /// What a kind of box can do. It comes from the platform file.
@@ -83,6 +85,8 @@ struct Limits {
       false;  ///< The driver may let a count of energy fall by the counter's range.
   /// A counter of this many bits stops when it is full, unless it is opened anew; 0 if it does not.
   int sticks_at_bits = 0;
+
+  bool operator==(const Limits&) const = default;
 };
 
 /// A kernel PMU, or something else that holds counters, described in the same way.

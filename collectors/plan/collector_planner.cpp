@@ -13,7 +13,6 @@
 namespace pmu {
 namespace {
 
-constexpr Duration kFreshEnough = std::chrono::milliseconds{100};
 constexpr Duration kIdleInterval = std::chrono::seconds{60};
 
 /// A series whose counters have no groups yet.
@@ -250,7 +249,7 @@ void choose_interval(const CollectorDefinition& definition, const CollectorSetti
       std::ranges::count(definition.metrics, MetricType::kHistogram, &MetricDefinition::type) > 0;
   plan.interval =
       settings.interval.value_or(lost_its_histogram ? kIdleInterval : definition.interval);
-  if (plan.refresh > kFreshEnough && plan.interval < plan.refresh) {
+  if (plan.reads_energy() && plan.interval < plan.refresh) {
     plan.interval = plan.refresh;
     plan.warnings.push_back(
         fmt::format("its interval is raised to {:g} s: finer readings of energy are a side channel",

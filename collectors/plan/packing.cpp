@@ -58,6 +58,12 @@ class Capacity {
            can_place(masks);
   }
 
+  /// Whether no further event can join, whatever it is.
+  bool is_full(const Group& group) const {
+    if (pmu_.access == Access::kTelemetry || pmu_.limits.free_running) return false;
+    return !group.empty() && std::ssize(group) >= available() + std::ssize(pmu_.limits.fixed);
+  }
+
   /// For each event that needs a general counter, the counters that can count it.
   std::vector<std::uint32_t> general_masks(const Group& group) const {
     std::vector<std::uint32_t> masks;
@@ -153,7 +159,7 @@ class BoxPacker {
     Group best_group;
     std::size_t least_added = 0;
     groups_.emplace_back();
-    for (std::size_t i = 0; i < groups_.size(); ++i) {
+    for (const std::size_t i : candidates_for(sites)) {
       Group group = groups_[i];
       for (const Site* site : sites) capacity_.add(group, site->counter);
       const std::size_t added = group.size() - groups_[i].size();
@@ -162,7 +168,7 @@ class BoxPacker {
       best_group = std::move(group);
       least_added = added;
     }
-    if (best) groups_[*best] = std::move(best_group);
+    if (best) replace(*best, std::move(best_group));
     if (groups_.back().empty()) groups_.pop_back();
     return best;
   }
@@ -170,7 +176,10 @@ class BoxPacker {
   /// An event by itself always gets a group, and the kernel has the last word on it.
   std::size_t put_alone(const Site* site) {
     if (const auto group = put({site})) return *group;
-    capacity_.add(groups_.emplace_back(), site->counter);
+    Group alone;
+    capacity_.add(alone, site->counter);
+    groups_.emplace_back();
+    replace(groups_.size() - 1, std::move(alone));
     return groups_.size() - 1;
   }
 
@@ -178,52 +187,107 @@ class BoxPacker {
   const Capacity& capacity() const { return capacity_; }
 
  private:
+  /// The groups that have one of the events, and the latest ones that have room. To try every group
+  /// for every event would take quadratic time.
+  std::set<std::size_t> candidates_for(const std::vector<const Site*>& sites) const {
+    constexpr std::size_t kLatestTried = 32;
+    std::set<std::size_t> candidates;
+    for (const Site* site : sites) {
+      const auto found = holders_.find({site->counter.encoding, site->counter.path});
+      if (found == holders_.end()) continue;
+      std::copy_n(found->second.rbegin(), std::min(found->second.size(), kLatestTried),
+                  std::inserter(candidates, candidates.end()));
+    }
+    const std::size_t first = groups_.size() - std::min(groups_.size(), kLatestTried);
+    for (std::size_t i = first; i < groups_.size(); ++i) {
+      if (!capacity_.is_full(groups_[i])) candidates.insert(i);
+    }
+    return candidates;
+  }
+
+  void replace(std::size_t i, Group group) {
+    groups_[i] = std::move(group);
+    for (const CounterSpec& counter : groups_[i])
+      holders_[{counter.encoding, counter.path}].insert(i);
+  }
+
   Capacity capacity_;
   std::vector<Group> groups_;
+  std::map<std::pair<Encoding, std::string>, std::set<std::size_t>> holders_;  // Groups, by event.
 };
 
-void note_use(const Site& site, const BoxPacker& packer, std::vector<UnitUse>& units) {
+/// How the parts of a box fall into groups.
+struct Arrangement {
+  std::vector<Group> groups;
+  std::vector<Placement> placements;  // For each site of each part, in turn.
+  bool split_a_part = false;
+  int counters = 0;
+  int available = 0;
+};
+
+Arrangement arrange(const std::vector<Part>& parts, const Pmu& pmu, const Machine& machine) {
+  Arrangement arranged;
+  BoxPacker packer{pmu, machine};
+  for (const auto& part : parts) {
+    const auto shared = packer.put(part.sites);
+    arranged.split_a_part |= !shared && pmu.limits.counters > 0;
+    for (const Site* site : part.sites) {
+      arranged.placements.push_back({.source = shared ? *shared : packer.put_alone(site)});
+    }
+  }
+  arranged.groups = packer.groups();
+  // A leader can arrive late and move the others, so positions are known only now.
+  auto placement = arranged.placements.begin();
+  for (const auto& part : parts) {
+    for (const Site* site : part.sites) {
+      placement->counter = *position_in(arranged.groups[placement->source], site->counter);
+      ++placement;
+    }
+  }
+  for (const auto& group : arranged.groups) {
+    arranged.counters += static_cast<int>(packer.capacity().general_masks(group).size());
+  }
+  arranged.available = packer.capacity().available();
+  return arranged;
+}
+
+/// Whether two boxes want the same events of the same hardware, as the CPUs of a machine do.
+bool are_alike(const std::vector<Part>& left, const std::vector<Part>& right) {
+  const Pmu& one = *left.front().sites.front()->pmu;
+  const Pmu& other = *right.front().sites.front()->pmu;
+  return one.access == other.access && one.limits == other.limits &&
+         std::ranges::equal(left, right, [](const Part& a, const Part& b) {
+           return std::ranges::equal(a.sites, b.sites, {}, &Site::counter, &Site::counter);
+         });
+}
+
+void note_use(const Site& site, const Arrangement& arranged, std::vector<UnitUse>& units) {
   auto use = std::ranges::find(units, site.pmu->family, &UnitUse::family);
   if (use == units.end()) use = units.insert(use, {.family = site.pmu->family});
   ++use->boxes;
-  use->groups = std::max(use->groups, packer.groups().size());
+  use->groups = std::max(use->groups, arranged.groups.size());
   if (!empty_source(site).programmable) return;
-  int counters = 0;
-  for (const auto& group : packer.groups()) {
-    counters += static_cast<int>(packer.capacity().general_masks(group).size());
-  }
-  use->counters = std::max(use->counters, counters);
-  use->available = packer.capacity().available();
+  use->counters = std::max(use->counters, arranged.counters);
+  use->available = arranged.available;
 }
 
-void pack_box(std::vector<Part>& parts, const Machine& machine, Packing& packing) {
-  // Large parts first, so that the small ones find their events already there.
-  std::ranges::stable_sort(parts, std::greater{},
-                           [](const Part& part) { return part.sites.size(); });
+void add_box(const std::vector<Part>& parts, const Arrangement& arranged, Packing& packing) {
   const Site& first = *parts.front().sites.front();
   const std::size_t first_source = packing.sources.size();
-  BoxPacker packer{*first.pmu, machine};
-  for (const auto& part : parts) {
-    const auto shared = packer.put(part.sites);
-    if (!shared && first.pmu->limits.counters > 0) packing.split_a_bundle = true;
-    for (const Site* site : part.sites) {
-      packing.placements[part.bundle][site].source =
-          first_source + (shared ? *shared : packer.put_alone(site));
-    }
-  }
-
-  for (const auto& group : packer.groups()) {
+  for (const auto& group : arranged.groups) {
     packing.sources.push_back(empty_source(first));
     packing.sources.back().counters = group;
   }
-  // A leader can arrive late and move the others, so positions are known only now.
+  auto placement = arranged.placements.begin();
   for (const auto& part : parts) {
     for (const Site* site : part.sites) {
-      Placement& placement = packing.placements[part.bundle][site];
-      placement.counter = *position_in(packing.sources[placement.source].counters, site->counter);
+      packing.placements[part.bundle][site] = {first_source + placement->source,
+                                               placement->counter};
+      ++placement;
     }
   }
-  note_use(first, packer, packing.units);
+  packing.split_a_bundle |= arranged.split_a_part;
+  note_use(first, arranged, packing.units);
 }
 
 }  // namespace
@@ -241,7 +305,17 @@ Packing pack(const std::vector<std::vector<const Site*>>& bundles, const Machine
   }
   Packing packing;
   packing.placements.resize(bundles.size());
-  for (auto& parts : boxes) pack_box(parts, machine, packing);
+  std::map<std::string, std::pair<const std::vector<Part>*, Arrangement>> latest;  // By family.
+  for (auto& parts : boxes) {
+    // Large parts go first, so that the small ones find their events already there.
+    std::ranges::stable_sort(parts, std::greater{},
+                             [](const Part& part) { return part.sites.size(); });
+    const Pmu& pmu = *parts.front().sites.front()->pmu;
+    auto& [model, arranged] = latest[pmu.family];
+    if (model == nullptr || !are_alike(*model, parts)) arranged = arrange(parts, pmu, machine);
+    model = &parts;
+    add_box(parts, arranged, packing);
+  }
   return packing;
 }
 

@@ -88,7 +88,8 @@ void mark_multiplexed_defaults(const std::vector<CollectorDefinition>& definitio
 }  // namespace
 
 Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machine& machine,
-               const Settings& settings, std::size_t descriptor_limit, const Workloads& workloads) {
+               const Settings& settings, std::size_t descriptor_limit, const Workloads& workloads,
+               const Usage& beside) {
   Plan plan;
   for (const auto& definition : definitions) {
     const bool comes_later = definition.workloads != WorkloadKind::kNone;
@@ -99,11 +100,16 @@ Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machin
   budget_descriptors(descriptor_limit, plan);
   mark_multiplexed_defaults(definitions, machine, settings, plan);
 
+  Usage usage = beside;
+  for (const CollectorPlan& collector : plan.collectors) usage.add(collector);
+  plan.before_workloads = usage;
+
   // Workloads get what is left, so that one more pod never costs a whole collector.
   for (std::size_t i = 0; i < definitions.size(); ++i) {
     if (definitions[i].workloads == WorkloadKind::kNone) continue;
     plan.collectors[i] =
-        plan_workloads(definitions[i], machine, settings, workloads, plan, descriptor_limit);
+        plan_workloads(definitions[i], machine, settings, workloads, usage, descriptor_limit);
+    usage.add(plan.collectors[i]);
   }
   for (CollectorPlan& collector : plan.collectors) {
     if (!collector.combines_estimates || collector.coverage < 1) continue;

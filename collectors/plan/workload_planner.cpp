@@ -84,16 +84,12 @@ void report_skipped(const Census& census, std::string_view noun, Error why, Coll
 
 /// Only the cgroup that runs holds counters, so a CPU gives what one cgroup takes.
 /// Says whether that leaves too few for the other collectors.
-bool crowds_out_others(const Plan& others, CollectorPlan& one) {
+bool crowds_out_others(const Usage& others, CollectorPlan& one) {
   bool crowds = false;
   for (UnitUse& use : one.units) {
-    int taken = 0;
-    for (const CollectorPlan& other : others.collectors) {
-      const auto rival = std::ranges::find(other.units, use.family, &UnitUse::family);
-      if (rival == other.units.end()) continue;
-      taken += rival->counters;
-      use.counters = static_cast<int>(one.series.size());  // The fixed counters are in use.
-    }
+    if (!others.counters.contains(use.family)) continue;
+    const int taken = others.counters.at(use.family);
+    use.counters = static_cast<int>(one.series.size());  // The fixed counters are in use.
     crowds |= taken > 0 && use.available > 0 && taken + use.counters > use.available;
   }
   return crowds;
@@ -107,7 +103,7 @@ class WorkloadPlanner {
     std::erase_if(measured_.metrics, std::mem_fn(&MetricDefinition::counts_workloads));
   }
 
-  CollectorPlan for_cgroups(Census census, const Plan& others, std::size_t limit) const {
+  CollectorPlan for_cgroups(Census census, const Usage& others, std::size_t limit) const {
     // What the machine lacks matters more than whether any cgroup matches.
     const std::vector<Workload> any{{"/", "/"}};
     CollectorPlan one = plan_on(machine_of_cgroups(machine_, any));
@@ -121,8 +117,7 @@ class WorkloadPlanner {
                              "`collectors.cgroup.multiplex: true`"});
     }
 
-    std::size_t taken = kReservedDescriptors;
-    for (const CollectorPlan& other : others.collectors) taken += descriptors_of(other);
+    const std::size_t taken = kReservedDescriptors + others.descriptors;
     const std::size_t needed = taken + census.counted.size() * descriptors_of(one);
     Error why{Reason::kDisabled, cap_of(census),
               "raise `collectors.cgroup.max_cgroups`, or narrow the patterns"};
@@ -183,7 +178,7 @@ class WorkloadPlanner {
 
 CollectorPlan plan_workloads(const CollectorDefinition& definition, const Machine& machine,
                              const Settings& settings, const Workloads& workloads,
-                             const Plan& others, std::size_t descriptor_limit) {
+                             const Usage& others, std::size_t descriptor_limit) {
   if (!is_enabled(definition, settings)) return plan_collector(definition, machine, settings);
   const WorkloadPlanner planner{definition, machine, settings};
   return definition.workloads == WorkloadKind::kCgroup

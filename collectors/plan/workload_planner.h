@@ -10,10 +10,10 @@
 
 namespace pmu {
 
-/// Plans a collector that has series for each workload, beside the collectors in `others`. It
+/// Plans a collector that has series for each workload, beside the other collectors. It
 /// counts as many workloads as the descriptors that those leave allow.
 CollectorPlan plan_workloads(const CollectorDefinition& definition, const Machine& machine,
                              const Settings& settings, const Workloads& workloads,
-                             const Plan& others, std::size_t descriptor_limit);
+                             const Usage& others, std::size_t descriptor_limit);
 
 }  // namespace pmu

@@ -35,7 +35,9 @@ bool perf_needs_sys_admin() {
 /// Leaves the opener with nothing that it does not need.
 Result<void> confine_opener(const Channel& channel, bool direct) {
   // It must outlive its parent, to give the counters back, so it ends only when the channel does.
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) std::signal(signal, SIG_IGN);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM}) {
+    std::signal(signal, SIG_IGN);
+  }
   ::prctl(PR_SET_NAME, "pmu-opener");
   ::prctl(PR_SET_DUMPABLE, 0);
   for (int inherited = STDERR_FILENO + 1; inherited < channel.descriptor(); ++inherited) {

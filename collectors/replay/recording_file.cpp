@@ -95,6 +95,7 @@ bool add_reading(const Words& words, Track& track) {
   if (!enabled || !running) return false;
   if (!track.readings.empty() && *enabled <= track.readings.back().enabled) return false;
   Reading& reading = track.readings.emplace_back(Reading{*enabled, *running});
+  reading.values.reserve(track.counters.size());
   for (std::size_t i = 2; i < words.size(); ++i) {
     const auto value = value_of(words[i]);
     if (!value) return false;
@@ -147,6 +148,7 @@ bool add_line(const std::string& keyword, const Words& words, Recording& recordi
   } else if (keyword == "link" && rest.size() == 1) {
     recording.links[first] = rest[0];
   } else if (keyword == "source" && !rest.empty()) {
+    if (!recording.tracks.empty()) recording.tracks.back().readings.shrink_to_fit();
     recording.tracks.push_back({first, rest});
   } else if (keyword == "total" && rest.size() == 1 && parse_double(rest[0])) {
     recording.totals[first] = *parse_double(rest[0]);
@@ -198,7 +200,10 @@ Result<Recording> parse_recording(std::string_view text, const std::string& name
 
   Recording recording;
   std::size_t number = 0;
-  for (const auto line : split(text, '\n')) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t length = std::min(rest.find('\n'), rest.size() - 1) + 1;
+    const std::string_view line = trim(rest.substr(0, length));
+    rest.remove_prefix(length);
     ++number;
     if (line.empty() || line.starts_with('#') || line.data() == title.data() ||
         line.data() == last_line.data()) {

@@ -21,7 +21,7 @@ class HardwareWatch {
   /// It stays open, since opening costs several times what reading does.
   struct WatchedNumber {
     const char* path;
-    std::unique_ptr<NumberFile> file;
+    std::shared_ptr<NumberFile> file;
 
     std::optional<std::int64_t> read(Host& host);
   };

@@ -23,6 +23,8 @@
 namespace pmu {
 namespace {
 
+using Definitions = std::vector<CollectorDefinition>;
+
 void bind_to_platform(const Platform& platform, CollectorDefinition& collector) {
   Bindings bindings = platform.bindings;
   bindings.events.merge(collector.bindings.events);
@@ -137,10 +139,10 @@ std::optional<Error> Surveyor::fault_of(const Survey& survey, const std::string&
 }
 
 Plan Surveyor::plan(Survey& survey, const std::vector<CollectorDefinition>& definitions,
-                    const Settings& settings) {
+                    const Settings& settings, const Usage& beside) {
   const std::size_t limit = host_.raise_descriptor_limit();
   const Workloads workloads = workloads_.find(definitions, survey.machine, settings);
-  Plan plan = make_plan(definitions, survey.machine, settings, limit, workloads);
+  Plan plan = make_plan(definitions, survey.machine, settings, limit, workloads, beside);
 
   bool found_a_fault = false;
   awaits_a_verdict_ = false;
@@ -152,10 +154,22 @@ Plan Surveyor::plan(Survey& survey, const std::vector<CollectorDefinition>& defi
       if (pmu.family == family && pmu.access == Access::kPerf) pmu.fault = fault;
     }
   }
-  if (found_a_fault) plan = make_plan(definitions, survey.machine, settings, limit, workloads);
+  if (found_a_fault) {
+    plan = make_plan(definitions, survey.machine, settings, limit, workloads, beside);
+  }
   add_advice(survey, settings, plan);
   add_direct_advice(plan);
   return plan;
+}
+
+Prospect Surveyor::plan_whole(Survey survey, const std::vector<CollectorDefinition>& definitions,
+                              const Settings& settings) {
+  Plan planned = plan(survey, definitions, settings);
+  WorkloadBasis basis{.survey = survey, .others = planned.before_workloads};
+  std::ranges::copy_if(definitions, std::back_inserter(basis.definitions),
+                       [](const auto& each) { return each.workloads != WorkloadKind::kNone; });
+  workload_basis_ = std::make_shared<const WorkloadBasis>(std::move(basis));
+  return {std::move(survey), std::move(planned)};
 }
 
 Result<Prospect> Surveyor::prospect(const Settings& settings) {
@@ -163,16 +177,20 @@ Result<Prospect> Surveyor::prospect(const Settings& settings) {
   if (!found) return found.error();
   auto definitions = define(*found, settings);
   if (!definitions) return definitions.error();
-  Plan planned = plan(*found, *definitions, settings);
+  Prospect whole = plan_whole(*std::move(found), *definitions, settings);
 
   platform_.reset();
   definitions_.reset();
-  if (!settings.platform_files.empty()) platform_ = found->platform;
-  if (!settings.sets.empty() || !settings.catalogs.empty()) definitions_ = *std::move(definitions);
-  return Prospect{*std::move(found), std::move(planned)};
+  if (!settings.platform_files.empty()) {
+    platform_ = std::make_shared<const Platform>(whole.survey.platform);
+  }
+  if (!settings.sets.empty() || !settings.catalogs.empty()) {
+    definitions_ = std::make_shared<const Definitions>(*std::move(definitions));
+  }
+  return whole;
 }
 
-Result<Prospect> Surveyor::follow(const Settings& settings, bool hardware_changed) {
+Result<Prospect> Surveyor::follow(const Settings& settings, bool reads_files) {
   auto machine = discover_topology(host_, settings.count_isolated_cpus);
   if (!machine) return machine.error();
   auto platform = platform_ ? Result<Platform>{*platform_} : load_platform({}, machine->processor);
@@ -180,16 +198,20 @@ Result<Prospect> Surveyor::follow(const Settings& settings, bool hardware_change
   auto found = survey_of(*std::move(machine), *std::move(platform), settings);
   if (!found) return found.error();
 
-  // A set's names resolve to the PMUs that there are, so new hardware has its files read again.
   auto definitions = definitions_;
-  if (!definitions || hardware_changed) {
+  if (!definitions || reads_files) {
     auto fresh = define(*found, settings);
     if (!fresh && !definitions) return fresh.error();
-    if (fresh) definitions = *std::move(fresh);
+    if (fresh) definitions = std::make_shared<const Definitions>(*std::move(fresh));
     if (definitions_) definitions_ = definitions;
   }
-  Plan planned = plan(*found, *definitions, settings);
-  return Prospect{*std::move(found), std::move(planned)};
+  return plan_whole(*std::move(found), *definitions, settings);
+}
+
+Prospect Surveyor::follow_workloads(const Settings& settings) {
+  Survey survey = workload_basis_->survey;
+  Plan planned = plan(survey, workload_basis_->definitions, settings, workload_basis_->others);
+  return {std::move(survey), std::move(planned), true};
 }
 
 Fingerprint Surveyor::fingerprint(const Settings& settings) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct Survey {
 struct Prospect {
   Survey survey;
   Plan plan;
+  bool only_workloads = false;  ///< The collectors that the plan lacks stay as they are.
 };
 
 /// Changes when a new plan would differ from the last.
@@ -40,7 +42,8 @@ struct Fingerprint {
 /// Gives the PMUs that direct access reaches, from the named file in config/registers/.
 using DirectPmus = std::function<std::vector<Pmu>(const Machine&, const std::string& registers)>;
 
-/// Goes from a host and the settings to a plan. One thread uses it at a time.
+/// Goes from a host and the settings to a plan. One thread uses it at a time. A copy is cheap, so
+/// work that may fail or block can be done on one.
 class Surveyor {
  public:
   /// `direct_pmus` is empty where there is no direct access.
@@ -56,18 +59,31 @@ class Surveyor {
   /// Plans the collectors. Where a PMU that they use may count wrongly, it is tested first, and the
   /// survey gets its fault.
   Plan plan(Survey& survey, const std::vector<CollectorDefinition>& definitions,
-            const Settings& settings);
+            const Settings& settings, const Usage& beside = {});
 
   /// The three steps above, in turn.
   Result<Prospect> prospect(const Settings& settings);
-  /// Plans again with the settings of the last good prospect. The user's files may have been broken
-  /// since, and then what they said at that time stands.
-  Result<Prospect> follow(const Settings& settings, bool hardware_changed);
+  /// Plans again with the settings of the last good prospect. A set's names resolve to the PMUs
+  /// that there are, so for new hardware it `reads_files` again. If they have been broken since,
+  /// what they said before stands.
+  Result<Prospect> follow(const Settings& settings, bool reads_files);
+  /// The same when only workloads have come or gone. It plans their collectors alone, and does not
+  /// look at the hardware.
+  Prospect follow_workloads(const Settings& settings);
 
   /// It is cheap to get.
   Fingerprint fingerprint(const Settings& settings);
 
  private:
+  /// All that a new plan for workloads needs of the last whole one.
+  struct WorkloadBasis {
+    Survey survey;
+    std::vector<CollectorDefinition> definitions;
+    Usage others;
+  };
+
+  Prospect plan_whole(Survey survey, const std::vector<CollectorDefinition>& definitions,
+                      const Settings& settings);
   Result<Survey> survey_of(Machine machine, Platform platform, const Settings& settings);
   std::optional<Error> fault_of(const Survey& survey, const std::string& family);
 
@@ -78,9 +94,10 @@ class Surveyor {
   std::map<std::string, std::optional<Error>> verdicts_;  // By family, once tested.
   bool awaits_a_verdict_ = false;
   std::uint64_t retests_ = 0;
-  // Kept only if the user's files had a part in them.
-  std::optional<Platform> platform_;
-  std::optional<std::vector<CollectorDefinition>> definitions_;
+  std::shared_ptr<const WorkloadBasis> workload_basis_;
+  // These are kept only if the user's files had a part in them.
+  std::shared_ptr<const Platform> platform_;
+  std::shared_ptr<const std::vector<CollectorDefinition>> definitions_;
 };
 
 /// Whether any collector is to use direct access.

@@ -22,7 +22,7 @@ options:
     kind: list
     help: Patterns of cgroups to leave out, with all that is below them.
   max_cgroups:
-    kind: number
+    kind: count
     default: 64
     help: The most cgroups that are counted; 64 by default.
 metrics:

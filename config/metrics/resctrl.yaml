@@ -4,7 +4,7 @@ priority: 10
 workloads: resctrl_groups
 options:
   max_groups:
-    kind: number
+    kind: count
     default: 32
     help: The most groups that get series; 32 by default.
 metrics:

@@ -143,8 +143,8 @@ Result<Plan> AccelMeter::plan() {
   return plan;
 }
 
-Result<AccelMeter> AccelMeter::open(Host& host, SourceOpener& sources, Surveyor& surveyor,
-                                    Settings settings, const AccelOptions& options) {
+Result<AccelMeter> AccelMeter::prepare(Surveyor& surveyor, Settings settings,
+                                       const AccelOptions& options) {
   // Of the configuration, only the way to the devices matters.
   settings.backend = settings.collectors[kCollector].backend.value_or(settings.backend);
   settings.collectors = {{kCollector, {.enabled = true, .numbers = {{kEnableTelemetry, 1}}}}};
@@ -152,12 +152,16 @@ Result<AccelMeter> AccelMeter::open(Host& host, SourceOpener& sources, Surveyor&
   if (const auto defined = meter.define(options); !defined) return defined.error();
   auto plan = meter.plan();
   if (!plan) return plan.error();
-  meter.crew_.emplace(host, sources, *std::move(plan));
-
-  meter.collector().read();
-  const Health& health = meter.collector().health();
-  if (health.units_active == 0 && health.status.reason != Reason::kOk) return health.status;
+  meter.first_plan_ = *std::move(plan);
   return meter;
+}
+
+Result<void> AccelMeter::open(Host& host, SourceOpener& sources) {
+  crew_.emplace(host, sources, std::move(first_plan_));
+  collector().read();
+  const Health& health = collector().health();
+  if (health.units_active == 0 && health.status.reason != Reason::kOk) return health.status;
+  return {};
 }
 
 std::vector<AccelTable> AccelMeter::read() {

@@ -13,9 +13,11 @@ namespace pmu {
 /// Measures the columns of the accel command, an interval at a time.
 class AccelMeter {
  public:
+  /// Reads the user's file, and opens nothing.
+  static Result<AccelMeter> prepare(Surveyor& surveyor, Settings settings,
+                                    const AccelOptions& options);
   /// Fails if no device can be read. QAT's telemetry is on until the meter is destroyed.
-  static Result<AccelMeter> open(Host& host, SourceOpener& sources, Surveyor& surveyor,
-                                 Settings settings, const AccelOptions& options);
+  Result<void> open(Host& host, SourceOpener& sources);
 
   /// Call it at least once a second, so that no sample of QAT's is missed.
   void catch_up() { collector().catch_up(); }
@@ -45,6 +47,7 @@ class AccelMeter {
   CollectorDefinition definition_;
   std::vector<Columns> columns_;
   Fingerprint fingerprint_;
+  Plan first_plan_;
   std::optional<Crew> crew_;
   Warnings warnings_;
 };

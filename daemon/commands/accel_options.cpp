@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "collectors/base/duration_text.h"
 #include "collectors/base/text.h"
 
 namespace pmu {
@@ -49,6 +50,7 @@ Error unknown(std::string_view argument) {
 
 Result<void> set_option(std::string_view argument, AccelOptions& options) {
   if (const auto seconds = parse_double(argument)) return set_interval(*seconds, options);
+  if (const auto time = parse_duration(argument)) return set_interval(to_seconds(*time), options);
   if (!argument.starts_with('-') && !argument.starts_with('/')) return unknown(argument);
   const auto equals = argument.find('=');
   const auto name = argument.substr(0, equals).substr(1);

@@ -5,6 +5,8 @@
 #include "collectors/base/text.h"
 #include "daemon/commands/check_report.h"
 #include "daemon/http/http_server.h"
+#include "daemon/process/signals.h"
+#include "daemon/process/streams.h"
 
 namespace pmu {
 
@@ -20,13 +22,15 @@ Result<void> check(Session& session, const Options& options) {
   if (!definitions) return definitions.error();
 
   const std::string& file = options.config.file;
-  fmt::print("Configuration  {}\n", file.empty() ? "no file" : printable(file) + " is valid");
-  if (session.replays()) fmt::print("Replay         {}\n", printable(options.replay));
-  if (options.no_trial) return {};
-  Plan plan = session.surveyor().plan(*survey, *definitions, session.settings());
-  fmt::print(
-      "{}", check_report(session.host(), session.sources(), {*std::move(survey), std::move(plan)}));
-  return {};
+  std::string text =
+      fmt::format("Configuration  {}\n", file.empty() ? "no file" : printable(file) + " is valid");
+  if (session.replays()) text += fmt::format("Replay         {}\n", printable(options.replay));
+  if (!options.no_trial) {
+    Plan plan = session.surveyor().plan(*survey, *definitions, session.settings());
+    const HeldSignals held;
+    text += check_report(session.host(), session.sources(), {*std::move(survey), std::move(plan)});
+  }
+  return write_standard_output(text);
 }
 
 }  // namespace pmu

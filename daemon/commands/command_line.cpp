@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "collectors/base/duration_text.h"
 #include "collectors/base/text.h"
 #include "collectors/formats/builtin_files.h"
 
@@ -48,6 +49,20 @@ CLI::Option* add_repeatable(CLI::App& app, const std::string& name,
 void add_choice(CLI::App& app, const std::string& name, std::string& value,
                 const std::vector<std::string>& choices, const std::string& help) {
   app.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+/// Takes a number of seconds or a duration such as 1m30s, and leaves the seconds.
+CLI::Validator seconds_between(double least, double most) {
+  const auto convert = [=](std::string& text) {
+    const auto duration = parse_duration(text);
+    const double seconds = duration ? to_seconds(*duration) : parse_double(text).value_or(0);
+    if (seconds < least || seconds > most) {
+      return fmt::format("expected {} to {} seconds, as in 1.5 or 1m30s", least, most);
+    }
+    text = fmt::format("{}", seconds);
+    return std::string{};
+  };
+  return {convert, ""};
 }
 
 void add_common_flags(CLI::App& app, Options& options) {
@@ -97,10 +112,6 @@ void add_events_flags(CLI::App& command, EventsOptions& options) {
 }
 
 void add_stat_flags(CLI::App& command, StatOptions& options) {
-  const auto is_interval = [](const std::string& text) {
-    const double seconds = parse_double(text).value_or(0);
-    return seconds >= 0.01 && seconds <= 86400 ? "" : "expected 0.01 to 86400 seconds, as in 0.5";
-  };
   add_repeatable(command, "-e,--event", options.events, "Events, as perf names them")
       ->type_name("EVENT");
   add_repeatable(command, "-m,-M,--metric", options.metrics, "A catalog's metrics, or their group")
@@ -109,7 +120,7 @@ void add_stat_flags(CLI::App& command, StatOptions& options) {
       ->type_name("GROUP");
   command.add_option("--interval", options.interval, "Between rows (1, or all of a command's run)")
       ->type_name("SECONDS")
-      ->check(is_interval);
+      ->transform(seconds_between(0.01, 86400));
   command.add_option("--count", options.count, "Stop after this many intervals")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000'000));
@@ -169,7 +180,7 @@ void add_commands(CLI::App& app, Options& options) {
   record.add_option("FILE", options.record.file, "Where to write the recording")->required();
   record.add_option("--duration", options.record.seconds, "How long to record (10)")
       ->type_name("SECONDS")
-      ->check(CLI::Range(1.0, kLongestRecording));
+      ->transform(seconds_between(1, kLongestRecording));
 
   add_command(app, options, Command::kYield, "yield",
               "Have the daemon release its programmable counters while a command runs")

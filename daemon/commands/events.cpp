@@ -4,8 +4,6 @@
 #include <fnmatch.h>
 #include <spdlog/spdlog.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <set>
 
 #include "collectors/base/text.h"
@@ -13,6 +11,7 @@
 #include "collectors/formats/likwid_names.h"
 #include "collectors/sets/event_lookup.h"
 #include "collectors/sets/named_contents.h"
+#include "daemon/process/streams.h"
 
 namespace pmu {
 namespace {
@@ -190,10 +189,7 @@ Result<void> print_events(Surveyor& surveyor, const Settings& settings,
   if (!survey) return survey.error();
   const auto list = list_events(*survey, settings, options);
   if (!list) return list.error();
-  if (std::fwrite(list->text.data(), 1, list->text.size(), stdout) != list->text.size() ||
-      std::fflush(stdout) != 0) {
-    return system_error(errno, "write the list");
-  }
+  if (auto written = write_standard_output(list->text); !written) return written;
   for (const auto& warning : list->warnings) spdlog::warn("{}", printable(warning));
   return {};
 }

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstdio>
-#include <fstream>
-
 #include "collectors/metrics/crew.h"
 #include "collectors/replay/recorder.h"
 #include "collectors/replay/recording_file.h"
+#include "daemon/process/output.h"
+#include "daemon/process/signals.h"
+#include "daemon/process/streams.h"
 
 namespace pmu {
 
@@ -17,6 +16,7 @@ Result<Recording> make_recording(Host& host, SourceOpener& sources, const Settin
   Recorder recorder{host, sources};
   auto prospect = Surveyor{recorder}.prospect(settings);
   if (!prospect) return prospect.error();
+  const HeldSignals held;
   Crew crew{recorder, recorder, std::move(prospect->plan)};
 
   recorder.start();
@@ -25,6 +25,7 @@ Result<Recording> make_recording(Host& host, SourceOpener& sources, const Settin
   const auto before = crew.totals();
   const auto rounds = std::max<std::int64_t>(length / std::chrono::seconds{1}, 1);
   for (std::int64_t round = 1; round <= rounds; ++round) {
+    if (stop_is_pending()) return invalid("the recording was interrupted");
     host.sleep(std::max(start + length * round / rounds - host.now(), Duration::zero()));
     if (round == rounds) length = host.now() - start;
     crew.read();
@@ -42,9 +43,9 @@ Result<void> record(Session& session, const RecordOptions& options) {
   if (wants_direct_access(session.settings())) {
     return Error{Reason::kNotSupported, "direct access cannot be recorded", "add --backend=perf"};
   }
-  const auto failure = [&](int code) { return system_error(code, "write " + options.file); };
-  // Opened to append first, so that a bad path fails at once and a bad plan spoils no old file.
-  if (!std::ofstream{options.file, std::ios::app}) return failure(errno);
+  if (options.file.empty()) return invalid("give the name of a file to record to");
+  auto output = Output::open(options.file);
+  if (!output) return output.error();
   const auto recording = make_recording(session.host(), session.sources(), session.settings(),
                                         from_seconds(options.seconds));
   if (!recording) return recording.error();
@@ -55,11 +56,12 @@ Result<void> record(Session& session, const RecordOptions& options) {
         fmt::format("the recording is over the limit of {} MiB; give a shorter --duration",
                     kRecordingSizeLimit >> 20));
   }
-  if (!(std::ofstream{options.file} << text << std::flush)) return failure(errno);
-  fmt::print(stderr, "Recorded {} counter series for {:g} s in {}\n", recording->totals.size(),
-             options.seconds, options.file);
+  const HeldSignals held;
+  if (auto written = output->write(text); !written) return written;
+  write_standard_error(fmt::format("Recorded {} counter series for {:g} s in {}\n",
+                                   recording->totals.size(), options.seconds, options.file));
   if (recording->totals.empty()) {
-    fmt::print(stderr, "Nothing could be counted; `pmu-exporter check` says why.\n");
+    write_standard_error("Nothing could be counted; `pmu-exporter check` says why.\n");
   }
   return {};
 }

@@ -1,15 +1,16 @@
 #include "daemon/commands/serve.h"
 
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <mutex>
 
 #include "collectors/base/text.h"
 #include "daemon/config/logging.h"
 #include "daemon/http/http_server.h"
+#include "daemon/process/signals.h"
 #include "daemon/schedule/replanner.h"
 #include "daemon/schedule/scheduler.h"
 #include "daemon/schedule/yield_watcher.h"
@@ -25,14 +26,30 @@ std::shared_ptr<Part> share(const std::shared_ptr<Session>& session, Part& part)
   return {session, &part};
 }
 
-Result<Settings> reload_settings(const ConfigFlags& flags, const Config& at_start) {
+/// What a reload has read, beside the settings of the collectors.
+struct ReloadedFiles {
+  std::mutex mutex;  // A thread that was given up can still wake and write.
+  std::shared_ptr<const WebAccess> access;
+  LogConfig log;
+  bool web_changed = false;
+};
+
+Result<Settings> read_files(const ConfigFlags& flags, const Config& at_start,
+                            ReloadedFiles& files) {
+  const auto access = load_web_access(at_start.web.config_file);
+  if (!access) return access.error();
+  std::unique_lock lock{files.mutex};
+  files.access = *access;
+  lock.unlock();
+
   auto config = load_config(flags);
   if (!config) return config.error();
   if (wants_direct_access(config->settings) && !wants_direct_access(at_start.settings)) {
     return Error{Reason::kInvalid, "direct access is set up only at the start", "restart"};
   }
-  configure_logging(config->log);
-  if (config->web != at_start.web) spdlog::warn("changes under `web` take effect at a restart");
+  lock.lock();
+  files.log = config->log;
+  files.web_changed = config->web != at_start.web;
   return std::move(config->settings);
 }
 
@@ -53,83 +70,100 @@ class Daemon {
   Daemon(const std::shared_ptr<Session>& session, const Options& options)
       : session_(session),
         flags_(options.config),
-        replanner_(share(session, session->surveyor()), replanner_listener()),
+        yield_file_(options.yield.file),
+        replanner_(io_, share(session, session->surveyor()),
+                   [this](Prospect prospect) { adopt(std::move(prospect)); }),
         scheduler_(io_, {share(session, session->host()), share(session, session->sources())},
                    session->replays(), [this] { replanner_.look(); }) {}
 
-  ~Daemon() { replanner_.finish(); }
-
-  Result<void> run(HttpSettings http, const std::string& yield_file) {
-    signals_.add(SIGCHLD);
+  /// Gives the signal that stopped it.
+  Result<int> run(HttpSettings http) {
     auto server = HttpServer::start(io_, std::move(http), scheduler_);
     if (!server) return server.error();
     server_ = *std::move(server);
 
-    auto prospect = replanner_.start(session_->settings());
-    if (!prospect) return prospect.error();
-    spdlog::info("pmu-exporter {} on {}{}", PMU_VERSION, prospect->survey.platform.name,
-                 session_->replays() ? ", replayed from a recording" : "");
-    if (!session_->replays()) yield_watcher_.emplace(io_, yield_file, scheduler_);
-    scheduler_.reconcile(*std::move(prospect));
-    spdlog::info("listening on {}{}", join(server_->addresses(), " and "),
-                 server_->uses_tls() ? " with TLS" : "");
-    service_.started("Listening on " + join(server_->addresses(), " and "));
-
+    for (const int signal : kStopSignals) signals_.add(signal);
+    signals_.add(SIGCHLD);
+    admit_hangups();
     await_signal();
+    replanner_.reload(
+        {.load = [session = session_] { return Result<Settings>{session->settings()}; },
+         .done = [this](const Result<void>& planned) { finish_start(planned); }});
     if (!session_->opener_died()) io_.run();
     if (session_->opener_died()) {
       return Error{Reason::kReadFailed, "the opener has died, and its capabilities with it",
                    "restart pmu-exporter"};
     }
-    return {};
+    return ending_;
   }
 
  private:
-  Replanner::Listener replanner_listener() {
-    return {[this](Prospect prospect) {
-              boost::asio::post(io_, [this, prospect = std::move(prospect)]() mutable {
-                scheduler_.reconcile(std::move(prospect));
-              });
-            },
-            [this](Result<void> result) {
-              boost::asio::post(io_, [this, result = std::move(result)] { finish_reload(result); });
-            }};
+  void adopt(Prospect prospect) {
+    if (!std::exchange(has_a_plan_, true)) {
+      spdlog::info("pmu-exporter {} on {}{}", PMU_VERSION, prospect.survey.platform.name,
+                   session_->replays() ? ", replayed from a recording" : "");
+      if (!session_->replays()) yield_watcher_.emplace(io_, yield_file_, scheduler_);
+    }
+    scheduler_.reconcile(std::move(prospect));
+  }
+
+  void finish_start(const Result<void>& planned) {
+    if (!planned) return stop(planned.error());
+    const std::string addresses = join(server_->addresses(), " and ");
+    spdlog::info("listening on {}{}", addresses, server_->uses_tls() ? " with TLS" : "");
+    service_.started("Listening on " + addresses);
+  }
+
+  void stop(Result<int> ending) {
+    ending_ = std::move(ending);
+    io_.stop();
   }
 
   void await_signal() {
     signals_.async_wait([this](const boost::system::error_code& cancelled, int signal) {
       if (cancelled) return;
-      if (signal == SIGCHLD && !session_->opener_died()) return await_signal();
-      if (signal != SIGHUP) {
-        spdlog::info("stopping");
-        service_.stopping();
-        io_.stop();
-        return;
+      if (signal == SIGHUP) reload();
+      if (signal == SIGHUP || (signal == SIGCHLD && !session_->opener_died())) {
+        return await_signal();
       }
-      service_.reloading();
-      replanner_.reload([flags = flags_, session = session_] {
-        return reload_settings(flags, session->config());
-      });
-      await_signal();
+      spdlog::info("stopping");
+      service_.stopping();
+      stop(signal);
     });
   }
 
-  /// Certificates are renewed even beside a broken configuration, or they would expire.
-  void finish_reload(const Result<void>& planned) {
-    const auto served = server_->reload();
-    scheduler_.set_reloaded_well(planned && served);
-    service_.reloaded(planned && served);
-    if (planned && served) spdlog::info("reloaded");
-    for (const auto& result : {planned, served}) {
-      if (!result)
-        spdlog::error("reload failed, so the old settings stay: {}", describe(result.error()));
-    }
+  void reload() {
+    if (has_a_plan_) service_.reloading();
+    const auto files = std::make_shared<ReloadedFiles>();
+    replanner_.reload(
+        {.load = [flags = flags_, session = session_,
+                  files] { return read_files(flags, session->config(), *files); },
+         .commit = [this, files] { return commit(*files); },
+         .done = [this, files](const Result<void>& result) { finish_reload(result, *files); }});
+  }
+
+  Result<void> commit(const ReloadedFiles& files) {
+    if (auto adopted = server_->adopt(*files.access); !adopted) return adopted;
+    configure_logging(files.log);
+    if (files.web_changed) spdlog::warn("changes under `web` take effect at a restart");
+    return {};
+  }
+
+  void finish_reload(const Result<void>& result, ReloadedFiles& files) {
+    scheduler_.set_reloaded_well(static_cast<bool>(result));
+    service_.reloaded(static_cast<bool>(result));
+    if (result) return spdlog::info("reloaded");
+    // The certificate is renewed even beside a broken configuration, or it would expire.
+    const std::scoped_lock lock{files.mutex};
+    if (files.access) server_->renew_certificate(*files.access);
+    spdlog::error("reload failed, so the old settings stay: {}", describe(result.error()));
   }
 
   std::shared_ptr<Session> session_;
   ConfigFlags flags_;
+  std::string yield_file_;
   boost::asio::io_context io_{1};
-  boost::asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
+  boost::asio::signal_set signals_{io_};  // It outlives the collectors, so no signal cuts them off.
   Replanner replanner_;
   Scheduler scheduler_;
   std::optional<YieldWatcher> yield_watcher_;
@@ -137,19 +171,22 @@ class Daemon {
                            {.ready = [this] { return scheduler_.ready(); },
                             .works = [this](Duration limit) { return scheduler_.works(limit); }}};
   std::unique_ptr<HttpServer> server_;
+  bool has_a_plan_ = false;
+  Result<int> ending_ = SIGTERM;
 };
 
 }  // namespace
 
-Result<void> serve(const std::shared_ptr<Session>& session, const Options& options) {
-  // A log whose reader has gone is no reason to stop counting.
-  std::signal(SIGPIPE, SIG_IGN);
+Result<int> serve(const std::shared_ptr<Session>& session, const Options& options) {
   auto http = http_settings(session->config().web, options.systemd_socket);
   if (!http) return http.error();
-  auto served = Daemon{session, options}.run(*std::move(http), options.yield.file);
+  auto signal = Daemon{session, options}.run(*std::move(http));
+  // Asio has put the default actions back, and a second request to stop is no failure.
+  for (const int late : kStopSignals) std::signal(late, SIG_IGN);
   // A collector that is slow to close keeps the session alive, and a container ends with us.
   session->end_opener();
-  return served;
+  if (!signal) return signal;
+  return *signal == SIGTERM || *signal == SIGINT ? 0 : kSignalStatusBase + *signal;
 }
 
 }  // namespace pmu

@@ -6,7 +6,7 @@
 
 namespace pmu {
 
-/// Serves until SIGTERM or SIGINT. SIGHUP reloads the configuration.
-Result<void> serve(const std::shared_ptr<Session>& session, const Options& options);
+/// Serves until a signal stops it, and gives the exit status. SIGHUP reloads the configuration.
+Result<int> serve(const std::shared_ptr<Session>& session, const Options& options);
 
 }  // namespace pmu

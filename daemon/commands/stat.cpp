@@ -1,36 +1,24 @@
 #include "daemon/commands/stat.h"
 
-#include <cerrno>
-#include <cstdio>
-
 #include "daemon/commands/stat_meter.h"
 #include "daemon/commands/waiter.h"
+#include "daemon/process/output.h"
 
 namespace pmu {
-namespace {
-
-Result<void> write_text(std::FILE* file, const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0) {
-    return {};
-  }
-  return system_error(errno, "write the values");
-}
-
-}  // namespace
 
 Result<int> run_stat(Session& session, const StatOptions& options) {
+  auto plan = StatMeter::plan(session.surveyor(), session.settings(), options);
+  if (!plan) return plan.error();
+  auto output = Output::open(options.output);
+  if (!output) return output.error();
+
   Waiter waiter;
   Host& host = session.host();
-  auto meter =
-      StatMeter::open(host, session.sources(), session.surveyor(), session.settings(), options);
+  auto meter = StatMeter::open(host, session.sources(), *std::move(plan), options);
   if (!meter) return meter.error();
   const Duration start = host.now();
   meter->warnings().log();
 
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{
-      options.output.empty() ? nullptr : std::fopen(options.output.c_str(), "we"), std::fclose};
-  if (!options.output.empty() && !file) return system_error(errno, "write " + options.output);
-  std::FILE* out = file ? file.get() : stdout;
   if (!options.command.empty()) {
     if (const auto started = waiter.start(options.command); !started) return started.error();
   }
@@ -46,7 +34,7 @@ Result<int> run_stat(Session& session, const StatOptions& options) {
     const double seconds = to_seconds(host.now() - start);
     const std::string text = format_interval(options.format, seconds, meter->read());
     meter->warnings().log();
-    const auto written = write_text(out, (shown == 0 ? stat_header(options.format) : "") + text);
+    const auto written = output->write((shown == 0 ? stat_header(options.format) : "") + text);
     if (!written) return written.error();
   }
   return status.value_or(0);

@@ -86,16 +86,17 @@ Result<Definitions> define_chosen(const Survey& survey, const StatOptions& optio
   return definitions;
 }
 
+bool names_what_to_count(const StatOptions& options) {
+  return !options.events.empty() || !options.metrics.empty() || !options.groups.empty();
+}
+
 }  // namespace
 
-Result<StatMeter> StatMeter::open(Host& host, SourceOpener& sources, Surveyor& surveyor,
-                                  Settings settings, const StatOptions& options) {
+Result<Plan> StatMeter::plan(Surveyor& surveyor, Settings settings, const StatOptions& options) {
   auto survey = surveyor.survey(settings);
   if (!survey) return survey.error();
-  const bool own_choice =
-      !options.events.empty() || !options.metrics.empty() || !options.groups.empty();
-  const auto definitions =
-      own_choice ? define_chosen(*survey, options, settings) : define_configured(*survey, settings);
+  const auto definitions = names_what_to_count(options) ? define_chosen(*survey, options, settings)
+                                                        : define_configured(*survey, settings);
   if (!definitions) return definitions.error();
   for (const auto& definition : *definitions) {
     if (!definition.granularities.contains(options.granularity)) continue;
@@ -105,7 +106,12 @@ Result<StatMeter> StatMeter::open(Host& host, SourceOpener& sources, Surveyor& s
   Plan plan = surveyor.plan(*survey, *definitions, settings);
   // However short an interval is, it gets its values.
   for (auto& collector : plan.collectors) collector.interval = Duration{1};
-  StatMeter meter{Crew{host, sources, std::move(plan)}, own_choice};
+  return plan;
+}
+
+Result<StatMeter> StatMeter::open(Host& host, SourceOpener& sources, Plan plan,
+                                  const StatOptions& options) {
+  StatMeter meter{Crew{host, sources, std::move(plan)}, names_what_to_count(options)};
   if (const auto started = meter.check_started(); !started) return started.error();
   meter.crew_.read();
   return meter;

@@ -15,9 +15,11 @@ namespace pmu {
 /// The counters of one `stat` command, read an interval at a time.
 class StatMeter {
  public:
-  /// Fails if something that was asked for by name is wrong, or if nothing can be counted.
-  static Result<StatMeter> open(Host& host, SourceOpener& sources, Surveyor& surveyor,
-                                Settings settings, const StatOptions& options);
+  /// Fails if something that was asked for by name is wrong.
+  static Result<Plan> plan(Surveyor& surveyor, Settings settings, const StatOptions& options);
+  /// Fails if nothing can be counted.
+  static Result<StatMeter> open(Host& host, SourceOpener& sources, Plan plan,
+                                const StatOptions& options);
 
   /// The values since the last call.
   std::vector<StatRow> read();

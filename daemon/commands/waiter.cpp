@@ -7,15 +7,16 @@
 #include <algorithm>
 
 #include "collectors/base/text.h"
+#include "daemon/process/signals.h"
 
 namespace pmu {
 
-constexpr int kSignalStatusBase = 128;
 constexpr Duration kCatchUpInterval = std::chrono::milliseconds{400};
 
 Waiter::Waiter() {
   ::sigemptyset(&signals_);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) ::sigaddset(&signals_, signal);
+  ::sigaddset(&signals_, SIGCHLD);
+  for (const int signal : kStopSignals) ::sigaddset(&signals_, signal);
   // Under nohup it is ignored, and a blocked signal would be delivered all the same.
   struct sigaction hangup{};
   ::sigaction(SIGHUP, nullptr, &hangup);
@@ -64,12 +65,18 @@ std::optional<int> Waiter::wait(Duration longest) {
   siginfo_t info{};
   const int signal = ::sigtimedwait(&signals_, &info, &limit);
   if (signal < 0) return std::nullopt;
-  if (child_ == 0) return signal == SIGCHLD ? std::nullopt : std::optional{0};
-  // The terminal sends its own signals to the command as well.
-  if (signal != SIGCHLD && info.si_code != SI_KERNEL) ::kill(child_, signal);
+  if (signal != SIGCHLD) stop_signal_ = signal;
   int status = 0;
-  if (::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
-  child_ = 0;
+  if (child_ != 0) {
+    // The terminal sends its own signals to the command as well.
+    if (signal != SIGCHLD && info.si_code != SI_KERNEL) ::kill(child_, signal);
+    if (::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
+    child_ = 0;
+  } else if (signal == SIGCHLD) {
+    return std::nullopt;
+  }
+  // While it is pending again, the last write does not wait for a stalled reader.
+  if (stop_signal_ != 0) std::raise(stop_signal_);
   return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
 }
 

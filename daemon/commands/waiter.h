@@ -15,7 +15,7 @@
 namespace pmu {
 
 /// Waits for the clock, for a request to stop, or for the end of the command that it runs. Make it
-/// before any thread is started.
+/// before any thread is started. From then on no stop signal ends the process by itself.
 class Waiter {
  public:
   Waiter();
@@ -36,6 +36,7 @@ class Waiter {
   sigset_t signals_{};
   sigset_t former_{};
   pid_t child_ = 0;
+  int stop_signal_ = 0;  // The latest that has come.
 };
 
 /// Deadlines are absolute. One that is missed by much is dropped, so no interval is a sliver.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "collectors/base/text.h"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr Duration kShortestInterval = std::chrono::milliseconds{10};
 constexpr Duration kLongestInterval = std::chrono::hours{1};
-constexpr std::size_t kMostSets = 64;  // Each has a thread.
+constexpr std::size_t kMostSets = 64;             // Each has a thread.
+constexpr std::size_t kMostNamesInASet = 10'000;  // Intel's longest list has under half as many.
 
 /// The settings that a set has as a collector.
 CollectorDefinition set_as_collector() {
@@ -38,8 +40,11 @@ void read_option(const Yaml& yaml, const std::string& name, OptionDefinition::Ki
   } else if (kind == OptionDefinition::Kind::kFlag) {
     settings.numbers[name] = yaml.flag() ? 1 : 0;
   } else {
-    settings.numbers[name] = yaml.number();
-    if (settings.numbers[name] <= 0) yaml.fail(fmt::format("'{}' must be above 0", name));
+    const double number = settings.numbers[name] = yaml.number();
+    if (number <= 0) yaml.fail(fmt::format("'{}' must be above 0", name));
+    if (kind == OptionDefinition::Kind::kCount && number != std::floor(number)) {
+      yaml.fail(fmt::format("'{}' must be a whole number", name));
+    }
   }
 }
 
@@ -156,6 +161,10 @@ class ConfigReader {
                     .pcm_file = path(yaml["pcm_file"]),
                     .events = yaml["events"].texts(),
                     .metrics = yaml["metrics"].texts()};
+    if (set.events.size() + set.metrics.size() > kMostNamesInASet) {
+      yaml.fail(fmt::format("the set '{}' lists more than the limit of {} events and metrics", name,
+                            kMostNamesInASet));
+    }
     // PCM shows each device and each stack.
     if (!set.pcm_file.empty() && !own.granularity) own.granularity = "box";
     if (set.likwid_group.empty() && set.pcm_file.empty() && set.events.empty() &&

@@ -24,26 +24,6 @@ namespace asio = boost::asio;
 constexpr std::chrono::milliseconds kWaitForPlace{5};
 constexpr std::chrono::milliseconds kWaitAfterFailure{100};
 
-/// A web configuration, ready to use.
-struct Access {
-  std::shared_ptr<const TlsContext> tls;
-  Users users;
-  Headers headers;
-};
-
-Result<Access> load_access(const std::string& path) {
-  if (path.empty()) return Access{};
-  auto config = load_web_config(path);
-  if (!config) return config.error();
-  Access access{.users = std::move(config->users), .headers = std::move(config->headers)};
-  if (config->tls) {
-    auto tls = TlsContext::create(*std::move(config->tls));
-    if (!tls) return tls.error();
-    access.tls = *std::move(tls);
-  }
-  return access;
-}
-
 Response unauthorized() {
   Response response = text_response(401, "A user name and password are needed.");
   response.headers.emplace_back("WWW-Authenticate",
@@ -52,6 +32,25 @@ Response unauthorized() {
 }
 
 }  // namespace
+
+struct WebAccess {
+  std::shared_ptr<const TlsContext> tls;
+  Users users;
+  Headers headers;
+};
+
+Result<std::shared_ptr<const WebAccess>> load_web_access(const std::string& path) {
+  if (path.empty()) return std::make_shared<const WebAccess>();
+  auto config = load_web_config(path);
+  if (!config) return config.error();
+  WebAccess access{.users = std::move(config->users), .headers = std::move(config->headers)};
+  if (config->tls) {
+    auto tls = TlsContext::create(*std::move(config->tls));
+    if (!tls) return tls.error();
+    access.tls = *std::move(tls);
+  }
+  return std::make_shared<const WebAccess>(std::move(access));
+}
 
 class HttpServer::State : public ConnectionOwner, public std::enable_shared_from_this<State> {
  public:
@@ -65,22 +64,30 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
     for (const auto& connection : std::exchange(connections_, {})) connection->close();
   }
 
-  Result<void> load_config() {
-    auto next = load_access(config_file_);
-    if (!next) return next.error();
+  Result<void> adopt(WebAccess next) {
     // A file that is read halfway through being saved is empty, and must not open the server.
-    if ((access_.tls && !next->tls) || (!access_.users.empty() && next->users.empty())) {
+    if ((access_.tls && !next.tls) || (!access_.users.empty() && next.users.empty())) {
       return Error{.message = config_file_ + ": a reload does not turn off TLS or passwords",
                    .fix = "restart the exporter if that is meant"};
     }
-    if (access_.tls && access_.tls->settings() == next->tls->settings()) next->tls = access_.tls;
-    const bool tls_changed = next->tls != access_.tls;
-    access_ = *std::move(next);
+    if (access_.tls && access_.tls->settings() == next.tls->settings()) next.tls = access_.tls;
+    const bool tls_changed = next.tls != access_.tls;
+    access_ = std::move(next);
     if (tls_changed) {
       // These were let in under the old rules.
       for (const auto& connection : std::vector{connections_}) connection->retire();
     }
     return {};
+  }
+
+  void renew_certificate(const WebAccess& renewed) {
+    if (!access_.tls || !renewed.tls) return;
+    TlsSettings settings = access_.tls->settings();
+    settings.certificates = renewed.tls->settings().certificates;
+    settings.key = renewed.tls->settings().key;
+    if (auto tls = TlsContext::create(std::move(settings))) {
+      (void)adopt({*std::move(tls), access_.users, access_.headers});
+    }
   }
 
   Result<void> listen(UniqueFd socket) {
@@ -187,7 +194,7 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
   asio::io_context& io_;
   HttpLimits limits_;
   std::string config_file_;
-  Access access_;
+  WebAccess access_;
   Routes routes_;
   std::shared_ptr<PasswordChecker> passwords_;
   std::list<Listener> listeners_;
@@ -200,7 +207,7 @@ Result<void> check_http_settings(const HttpSettings& settings) {
   for (const std::string& address : settings.listen_addresses) {
     if (const auto parsed = parse_listen_address(address); !parsed) return parsed.error();
   }
-  if (const auto access = load_access(settings.web_config_file); !access) return access.error();
+  if (const auto access = load_web_access(settings.web_config_file); !access) return access.error();
   return check_telemetry_path(settings.telemetry_path);
 }
 
@@ -208,7 +215,9 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(asio::io_context& io, Http
                                                       MetricsProvider& provider) {
   if (const auto path = check_telemetry_path(settings.telemetry_path); !path) return path.error();
   auto state = std::make_shared<State>(io, settings, provider);
-  if (const auto loaded = state->load_config(); !loaded) return loaded.error();
+  const auto access = load_web_access(settings.web_config_file);
+  if (!access) return access.error();
+  if (const auto adopted = state->adopt(**access); !adopted) return adopted.error();
 
   for (const std::string& address : settings.listen_addresses) {
     auto socket = listen_on(address);
@@ -227,6 +236,7 @@ HttpServer::~HttpServer() = default;
 
 std::vector<std::string> HttpServer::addresses() const { return state_->addresses(); }
 bool HttpServer::uses_tls() const { return state_->uses_tls(); }
-Result<void> HttpServer::reload() { return state_->load_config(); }
+Result<void> HttpServer::adopt(const WebAccess& access) { return state_->adopt(access); }
+void HttpServer::renew_certificate(const WebAccess& access) { state_->renew_certificate(access); }
 
 }  // namespace pmu

@@ -26,6 +26,11 @@ struct HttpSettings {
   HttpLimits limits;
 };
 
+/// A web configuration with its certificates, ready to use.
+struct WebAccess;
+/// It reads files and so may block. From any thread.
+Result<std::shared_ptr<const WebAccess>> load_web_access(const std::string& path);
+
 /// Refuses what HttpServer::start would refuse in the settings, without opening a socket.
 Result<void> check_http_settings(const HttpSettings& settings);
 
@@ -45,8 +50,10 @@ class HttpServer {
   std::vector<std::string> addresses() const;
   bool uses_tls() const;
 
-  /// Reads the web configuration file and its certificates again. On failure the old ones stay.
-  Result<void> reload();
+  /// Changes to a web configuration, unless that would turn TLS or passwords off.
+  Result<void> adopt(const WebAccess& access);
+  /// Takes only the certificate and its key from a web configuration.
+  void renew_certificate(const WebAccess& access);
 
  private:
   class State;

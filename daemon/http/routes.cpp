@@ -54,9 +54,14 @@ void Routes::answer(const Request& request, const std::shared_ptr<Client>& clien
     client->respond(text_response(400, "The URL has a % without two hexadecimal digits."));
   } else if (target->path != telemetry_path_) {
     client->respond(fixed_page(target->path));
-  } else if (const auto begun = start_scrape(request, std::move(target->collectors), client);
-             !begun) {
-    client->respond(text_response(400, begun.error().message));
+  } else {
+    provider_.when_planned(
+        [this, request, collectors = std::move(target->collectors), weak = std::weak_ptr{client}] {
+          const auto waiting = weak.lock();
+          if (!waiting) return;
+          const auto begun = start_scrape(request, collectors, weak);
+          if (!begun) waiting->respond(text_response(400, begun.error().message));
+        });
   }
 }
 

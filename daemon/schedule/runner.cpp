@@ -1,11 +1,16 @@
 #include "daemon/schedule/runner.h"
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include "collectors/metrics/collector.h"
+#include "daemon/schedule/energy_limiter.h"
 
 namespace pmu {
 
@@ -13,13 +18,13 @@ using Clock = std::chrono::steady_clock;
 
 class Runner::State : public std::enable_shared_from_this<State> {
  public:
-  State(std::string name, Hardware hardware, Worker::Queue& queue,
-        std::function<void()> machine_changed)
+  State(std::string name, Hardware hardware, boost::asio::io_context& io,
+        std::function<void()> machine_changed, Retired predecessor)
       : name_(std::move(name)),
         hardware_(std::move(hardware)),
-        queue_(queue),
+        io_(io),
         machine_changed_(std::move(machine_changed)),
-        collector_(std::in_place, *hardware_.host, *hardware_.sources) {}
+        predecessor_(std::move(predecessor)) {}
 
   void adopt(CollectorPlan plan) {
     // Only the newest plan waits, so a stuck collector does not collect them.
@@ -39,20 +44,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
     const std::scoped_lock lock{mutex_};
     std::erase_if(listeners_, [](const auto& waiting) { return waiting.expired(); });
     listeners_.push_back(std::move(listener));
-  }
-
-  void hurry() {
-    const std::scoped_lock lock{mutex_};
-    if (!listeners_.empty()) wake();
-  }
-
-  void answer_here() {
-    const std::unique_lock working{working_, std::try_to_lock};
-    if (!working) return hurry();
-    if (!collector_) return;
-    work();
-    const std::scoped_lock lock{mutex_};
-    if (machine_changed_ && needs_an_earlier_alarm()) wake();
+    wake();
   }
 
   Report latest() const {
@@ -70,72 +62,85 @@ class Runner::State : public std::enable_shared_from_this<State> {
     return busy_since_ ? Clock::now() - *busy_since_ : Duration::zero();
   }
 
-  void close() {
+  Retired close(bool keeps_totals) {
     const std::scoped_lock lock{mutex_};
     machine_changed_ = {};
     listeners_.clear();
-    queue_.post([self = shared_from_this()] {
-      const std::scoped_lock working{self->working_};
+    next_plan_.reset();
+    boost::asio::post(io_, [self = shared_from_this(), keeps_totals] {
+      self->timer_.reset();
+      if (keeps_totals) {
+        self->collector().adopt({});
+        self->retired_.set_value(std::move(self->collector_));
+      }
       self->collector_.reset();
+      self->is_closed_ = true;
     });
+    return retired_.get_future();
   }
 
  private:
   void wake() {
     if (std::exchange(woken_, true)) return;
-    queue_.post([self = shared_from_this()] { self->work_on_own_thread(false); });
+    boost::asio::post(io_, [self = shared_from_this()] { self->work(); });
   }
 
-  void work_on_own_thread(bool alarm_rang) {
-    const std::scoped_lock working{working_};
-    if (!collector_) return;
-    if (alarm_rang) {
-      alarm_at_.reset();
-    } else {
-      const std::scoped_lock lock{mutex_};
-      woken_ = false;
-    }
-    work();
-    if (needs_an_earlier_alarm()) set_alarm();
+  /// A predecessor that is stuck in a read holds up only this thread.
+  Collector& collector() {
+    if (!collector_ && predecessor_.valid()) collector_ = predecessor_.get();
+    if (!collector_) collector_ = std::make_unique<Collector>(*hardware_.host, *hardware_.sources);
+    return *collector_;
   }
 
   void work() {
+    if (is_closed_) return;
     std::unique_lock lock{mutex_};
+    woken_ = false;
     busy_since_ = Clock::now();
     auto plan = std::exchange(next_plan_, std::nullopt);
     const bool yielded = yielded_;
     const bool latest_yielded = latest_.yielded;
-    // Who asks from here on waits for the next turn: this reading might be too old for them.
+    // A scrape that asks from here on waits for the next reading: this one may be too old for it.
     const auto listeners = std::exchange(listeners_, {});
     lock.unlock();
 
     const bool is_news = plan || !listeners.empty() || yielded != latest_yielded;
-    collector_->set_yielded(yielded);
-    if (plan) collector_->adopt(*std::move(plan));
-    const auto due = collector_->next_due();
+    collector().set_yielded(yielded);
+    if (plan) adopt_here(*std::move(plan));
+    const auto due = collector().next_due();
     if (due && *due <= hardware_.host->now()) {
-      collector_->read(true);
+      collector().read(true);
     } else if (!listeners.empty()) {
-      collector_->refresh();
+      collector().refresh();
     }
-    const Health& health = collector_->health();
+    set_timer();
+    const Health& health = collector().health();
     if (is_news || !health.up || logged_ != std::pair{health.up, health.status.reason}) {
       return publish(listeners, yielded);
     }
-    // A sample that nobody waits for. The next scrape asks for a fresh report anyway.
+    // Nobody waits for this sample, and the next scrape asks for a fresh report anyway.
     lock.lock();
     busy_since_.reset();
   }
 
+  void adopt_here(CollectorPlan plan) {
+    constexpr std::size_t kManySources = 1000;
+    const bool is_large = plan.sources.size() > kManySources;
+    collector().adopt(std::move(plan));
+    // The allocator would keep the memory of the old plan, and of the planning, for ever.
+    if (is_large) ::malloc_trim(0);
+  }
+
   void publish(const std::vector<std::weak_ptr<const Listener>>& listeners, bool yielded) {
-    const Report report{collector_->snapshot(), collector_->health(), yielded};
-    if (collector_->plan().enabled) log_change(report.health);
+    const Report report{limiter_.snapshot_of(collector(), hardware_.host->now()),
+                        collector().health(), yielded};
+    if (collector().plan().enabled) log_change(report.health);
     const std::scoped_lock lock{mutex_};
     latest_ = report;
     busy_since_.reset();
-    idle_ = !next_plan_ && !collector_->next_due();
-    if (!machine_changed_) return;  // Closed, and whoever listened may be gone.
-    if (collector_->take_machine_changed()) machine_changed_();
+    idle_ = !next_plan_ && !collector().next_due();
+    if (!machine_changed_) return;  // The runner is closed, and whoever listened may be gone.
+    if (collector().take_machine_changed()) machine_changed_();
     for (const auto& waiting : listeners) {
       if (const auto listener = waiting.lock()) (*listener)(report);
     }
@@ -156,23 +161,37 @@ class Runner::State : public std::enable_shared_from_this<State> {
                 to_string(reason), describe(health.status));
   }
 
-  /// A scrape moves the next reading later. The alarm then rings early, which costs less than
-  /// moving it each time.
-  bool needs_an_earlier_alarm() const {
-    const auto due = collector_->next_due();
-    return due && (!alarm_at_ || *due < *alarm_at_);
+  void set_timer() {
+    // A scrape moves the next reading later. The timer then expires early, which costs less than
+    // moving it each time.
+    const auto due = collector().next_due();
+    if (!due || (expires_at_ && *expires_at_ <= *due) || !make_timer()) return;
+    expires_at_ = due;
+    timer_->expires_after(*due - hardware_.host->now());
+    timer_->async_wait([weak = weak_from_this()](const boost::system::error_code& cancelled) {
+      const auto self = weak.lock();
+      if (cancelled || !self) return;
+      self->expires_at_.reset();
+      self->work();
+    });
   }
 
-  void set_alarm() {
-    alarm_at_ = collector_->next_due();
-    queue_.set_alarm(*alarm_at_ - hardware_.host->now(), [weak = weak_from_this()] {
-      if (const auto self = weak.lock()) self->work_on_own_thread(true);
-    });
+  /// A thread's first timer takes three descriptors, so a collector with nothing to read has none.
+  bool make_timer() {
+    try {
+      if (!timer_) timer_.emplace(io_);
+    } catch (const boost::system::system_error& error) {
+      if (!std::exchange(timer_has_failed_, true)) {
+        spdlog::warn("collector {} is read only for scrapes until it gets a timer: {}", name_,
+                     error.code().message());
+      }
+    }
+    return timer_.has_value();
   }
 
   const std::string name_;
   const Hardware hardware_;
-  Worker::Queue& queue_;
+  boost::asio::io_context& io_;
 
   mutable std::mutex mutex_;
   std::function<void()> machine_changed_;
@@ -184,25 +203,30 @@ class Runner::State : public std::enable_shared_from_this<State> {
   bool woken_ = false;
   bool idle_ = false;
 
-  std::mutex working_;  // Guards the rest. It is taken before the other.
-  std::optional<Collector> collector_;
-  std::optional<Duration> alarm_at_;
+  // Only the runner's thread uses the rest.
+  Retired predecessor_;
+  std::promise<std::unique_ptr<Collector>> retired_;
+  std::unique_ptr<Collector> collector_;
+  EnergyLimiter limiter_;
+  std::optional<boost::asio::steady_timer> timer_;
+  std::optional<Duration> expires_at_;  // On the host's clock.
   std::optional<std::pair<bool, Reason>> logged_;
+  bool timer_has_failed_ = false;
+  bool is_closed_ = false;
 };
 
-Runner::Runner(std::string name, Hardware hardware, std::function<void()> machine_changed)
-    : state_(std::make_shared<State>(std::move(name), std::move(hardware), worker_.queue(),
-                                     std::move(machine_changed))) {}
+Runner::Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
+               Retired predecessor)
+    : state_(std::make_shared<State>(std::move(name), std::move(hardware), worker_.io(),
+                                     std::move(machine_changed), std::move(predecessor))) {}
 
 Runner::~Runner() { finish(); }
 
 void Runner::adopt(CollectorPlan plan) { state_->adopt(std::move(plan)); }
 void Runner::set_yielded(bool yielded) { state_->set_yielded(yielded); }
-void Runner::hurry() { state_->hurry(); }
 
-Worker::Job Runner::request(std::weak_ptr<const Listener> listener) {
+void Runner::request(std::weak_ptr<const Listener> listener) {
   state_->request(std::move(listener));
-  return [state = state_] { state->answer_here(); };
 }
 
 Report Runner::latest() const { return state_->latest(); }
@@ -210,8 +234,14 @@ bool Runner::idle() const { return state_->idle(); }
 Duration Runner::busy_for() const { return state_->busy_for(); }
 
 void Runner::finish() {
-  if (state_) std::exchange(state_, nullptr)->close();
+  if (state_) std::exchange(state_, nullptr)->close(false);
   worker_.finish();
+}
+
+Runner::Retired Runner::retire() {
+  Retired retired = std::exchange(state_, nullptr)->close(true);
+  worker_.finish(Duration::zero());
+  return retired;
 }
 
 }  // namespace pmu

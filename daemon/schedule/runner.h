@@ -1,16 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "collectors/host/host.h"
-#include "collectors/model/health.h"
-#include "collectors/model/plan.h"
-#include "collectors/model/snapshot.h"
-#include "collectors/sources/source.h"
-#include "daemon/schedule/worker.h"
+#include "collectors/metrics/collector.h"
+#include "daemon/process/worker.h"
 
 namespace pmu {
 
@@ -27,24 +24,26 @@ struct Report {
   bool yielded = false;  ///< It held no programmable counter by then.
 };
 
-/// Runs one collector on a thread of its own, and logs each change of its state. No call blocks.
+/// Runs one collector on an Asio timer, and logs each change of its state. A read can block for
+/// ever in a driver, so each runner has a thread of its own. No call blocks.
 class Runner {
  public:
-  /// Called on the thread that made the reading.
+  /// Called on the runner's thread.
   using Listener = std::function<void(const Report&)>;
+  /// A collector that has closed its sources, and keeps its totals.
+  using Retired = std::future<std::unique_ptr<Collector>>;
 
-  /// `machine_changed` is called on that thread too, when a source dies as if by hotplug.
-  Runner(std::string name, Hardware hardware, std::function<void()> machine_changed);
+  /// `machine_changed` is called on that thread too, when a source dies as if by hotplug. The
+  /// totals go on from those of `predecessor`, if there is one.
+  Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
+         Retired predecessor = {});
   ~Runner();
 
   void adopt(CollectorPlan plan);
   void set_yielded(bool yielded);
 
-  /// Has the next fresh report sent to the listener, if it still exists by then. The report is made
-  /// by the job that this returns, on whichever thread runs it, or else after hurry().
-  Worker::Job request(std::weak_ptr<const Listener> listener);
-  /// Has the runner's own thread answer the requests that are waiting.
-  void hurry();
+  /// Has the next fresh report sent to the listener, if it still exists by then.
+  void request(std::weak_ptr<const Listener> listener);
   Report latest() const;
   /// Whether the latest report is as good as a fresh one, because there is nothing to read.
   bool idle() const;
@@ -53,6 +52,8 @@ class Runner {
 
   /// Starts closing the sources. Destruction waits for that, but not for a stuck read.
   void finish();
+  /// Starts closing the sources, and destruction does not wait at all.
+  Retired retire();
 
  private:
   class State;

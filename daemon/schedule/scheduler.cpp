@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "daemon/schedule/status_series.h"
+#include "daemon/config/logging.h"
 
 namespace pmu {
 namespace {
@@ -17,8 +17,17 @@ namespace {
 /// ready.
 constexpr Duration kLongestStart = std::chrono::seconds{20};
 
-/// How long collectors are read one after another, before the rest are read side by side.
-constexpr Duration kPatience = std::chrono::milliseconds{50};
+/// The totals of so many removed sets are kept, in case they return.
+constexpr std::size_t kMostRetired = 64;
+
+/// Logs those that are new.
+void update_warnings(std::vector<std::string>& logged, std::vector<std::string> warnings,
+                     const std::string& prefix) {
+  for (const auto& warning : warnings) {
+    if (std::ranges::count(logged, warning) == 0) spdlog::warn("{}{}", prefix, warning);
+  }
+  logged = std::move(warnings);
+}
 
 Error timeout() {
   return {Reason::kTimeout, "it did not finish reading within the scrape's time",
@@ -32,6 +41,7 @@ struct Scheduler::Entry {
   std::shared_ptr<const Layout> health_layout;
   std::unique_ptr<Runner> runner;  // Made when it is first enabled, and kept for its totals.
   std::optional<Error> disabled;
+  std::vector<std::string> warnings;
   bool timed_out = false;
 };
 
@@ -47,7 +57,7 @@ class Scheduler::Scrape : public std::enable_shared_from_this<Scrape> {
         done_(std::move(done)),
         inbox_(std::make_shared<Inbox>()) {}
 
-  void start(Duration allowed, Courier& courier) {
+  void start(Duration allowed) {
     inbox_->reports.resize(entries_.size());
     std::vector<std::size_t> asked;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -61,15 +71,10 @@ class Scheduler::Scrape : public std::enable_shared_from_this<Scrape> {
     if (asked.empty()) return finish();
 
     inbox_->awaited = asked.size();
-    std::vector<Worker::Job> readings;
-    for (const std::size_t i : asked)
-      readings.push_back(entries_[i]->runner->request(listen_for(i)));
-    const Duration patience =
-        courier.take(std::move(readings)) ? std::min(kPatience, allowed / 4) : Duration::zero();
-    deadline_.expires_after(patience);
-    deadline_.async_wait([self = shared_from_this(), left = allowed - patience](const auto&) {
-      self->hurry_the_rest(left);
-    });
+    for (const std::size_t i : asked) entries_[i]->runner->request(listen_for(i));
+    deadline_.expires_after(allowed);
+    deadline_.async_wait(
+        [self = shared_from_this()](const auto& /*cancelled*/) { self->finish(); });
   }
 
  private:
@@ -90,19 +95,6 @@ class Scheduler::Scrape : public std::enable_shared_from_this<Scrape> {
             if (const auto self = weak.lock()) self->deadline_.cancel();
           });
         }));
-  }
-
-  void hurry_the_rest(Duration allowed) {
-    std::unique_lock lock{inbox_->mutex};
-    const bool is_complete = inbox_->awaited == 0;
-    lock.unlock();
-    if (is_complete) return finish();
-    for (const auto& entry : entries_) {
-      if (entry->runner) entry->runner->hurry();
-    }
-    deadline_.expires_after(allowed);
-    deadline_.async_wait(
-        [self = shared_from_this()](const auto& /*cancelled*/) { self->finish(); });
   }
 
   void finish() {
@@ -155,48 +147,70 @@ Scheduler::Scheduler(boost::asio::io_context& io, Hardware hardware, bool replay
                      std::function<void()> machine_changed)
     : io_(io),
       hardware_(std::move(hardware)),
-      replays_(replays),
-      machine_changed_(std::move(machine_changed)),
-      exporter_(exporter_snapshot(true, replays)) {}
+      exporter_{.replays = replays},
+      machine_changed_(std::move(machine_changed)) {}
 
 Scheduler::~Scheduler() {
   // All close side by side, so stuck ones cost one wait between them.
-  courier_.finish();
   for (const auto& entry : entries_) {
     if (entry->runner) entry->runner->finish();
   }
   for (const auto& entry : entries_) entry->runner.reset();
 }
 
+void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
+  entry.disabled = plan.enabled ? std::nullopt : plan.problem;
+  update_warnings(entry.warnings, plan.enabled ? plan.warnings : std::vector<std::string>{},
+                  plan.name + ": ");
+  if (plan.enabled && !entry.runner) {
+    Runner::Retired predecessor;
+    const auto same_name = [&](const auto& each) { return each.first == plan.name; };
+    if (const auto found = std::ranges::find_if(retired_, same_name); found != retired_.end()) {
+      predecessor = std::move(found->second);
+      retired_.erase(found);
+    }
+    entry.runner =
+        std::make_unique<Runner>(plan.name, hardware_, machine_changed_, std::move(predecessor));
+    if (yielded_) entry.runner->set_yielded(true);
+  }
+  if (entry.runner) entry.runner->adopt(std::move(plan));
+}
+
+void Scheduler::retire(Entry& entry) {
+  if (!entry.runner) return;
+  retired_.emplace_back(entry.name, std::exchange(entry.runner, nullptr)->retire());
+}
+
 void Scheduler::reconcile(Prospect prospect) {
-  std::vector<std::string> warnings = std::move(prospect.plan.warnings);
+  if (prospect.only_workloads) {
+    for (CollectorPlan& plan : prospect.plan.collectors) {
+      Entry& entry = **std::ranges::find(entries_, plan.name, &Entry::name);
+      adopt(entry, std::move(plan));
+    }
+    return;
+  }
+
+  update_warnings(warnings_, std::move(prospect.plan.warnings), "");
   auto leaving = std::exchange(entries_, {});
   for (CollectorPlan& plan : prospect.plan.collectors) {
     const auto old = std::ranges::find(leaving, plan.name, &Entry::name);
     Entry& entry = *entries_.emplace_back(
         old != leaving.end() ? *old : std::make_shared<Entry>(plan.name, health_layout(plan.name)));
     if (old != leaving.end()) leaving.erase(old);
-
-    entry.disabled = plan.enabled ? std::nullopt : plan.problem;
-    if (plan.enabled) {
-      for (const auto& warning : plan.warnings) warnings.push_back(plan.name + ": " + warning);
-      if (!entry.runner) {
-        entry.runner = std::make_unique<Runner>(plan.name, hardware_, machine_changed_);
-        if (yielded_) entry.runner->set_yielded(true);
-      }
-    }
-    if (entry.runner) entry.runner->adopt(std::move(plan));
+    adopt(entry, std::move(plan));
   }
-  for (const auto& entry : leaving) entry->runner.reset();
-
-  for (const auto& warning : warnings) {
-    if (std::ranges::count(warnings_, warning) == 0) spdlog::warn("{}", warning);
-  }
-  warnings_ = std::move(warnings);
+  for (const auto& entry : leaving) retire(*entry);
+  while (retired_.size() > kMostRetired) retired_.pop_front();
   machine_ = machine_snapshot(prospect.survey);
+  for (const auto& go : std::exchange(awaiting_a_plan_, {})) go();
 }
 
-void Scheduler::set_reloaded_well(bool well) { exporter_ = exporter_snapshot(well, replays_); }
+void Scheduler::when_planned(std::function<void()> go) {
+  if (machine_) return go();
+  awaiting_a_plan_.push_back(std::move(go));
+}
+
+void Scheduler::set_reloaded_well(bool well) { exporter_.reloaded_well = well; }
 
 void Scheduler::set_yielded(bool yielded) {
   yielded_ = yielded;
@@ -217,9 +231,10 @@ void Scheduler::scrape(std::vector<std::string> collectors, Duration allowed, Sc
     const bool named = collectors.empty() || std::ranges::binary_search(collectors, entry->name);
     if (named && !entry->disabled) wanted.push_back(entry);
   }
-  std::make_shared<Scrape>(io_, std::move(wanted), Snapshots{machine_, exporter_, process_.read()},
-                           std::move(done))
-      ->start(allowed, courier_);
+  exporter_.lost_log_lines = lost_log_lines();
+  Snapshots rest{machine_, exporter_snapshot(exporter_), process_.read()};
+  std::make_shared<Scrape>(io_, std::move(wanted), std::move(rest), std::move(done))
+      ->start(allowed);
 }
 
 bool Scheduler::ready() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -8,8 +9,8 @@
 #include "collectors/survey/survey.h"
 #include "daemon/exposition/process_metrics.h"
 #include "daemon/http/metrics_provider.h"
-#include "daemon/schedule/courier.h"
 #include "daemon/schedule/runner.h"
+#include "daemon/schedule/status_series.h"
 
 namespace boost::asio {
 class io_context;
@@ -35,6 +36,7 @@ class Scheduler final : public MetricsProvider {
   /// Whether every collector has given up its programmable counters.
   bool has_released() const;
 
+  void when_planned(std::function<void()> go) override;
   void scrape(std::vector<std::string> collectors, Duration allowed, ScrapeDone done) override;
   bool ready() const override;
   std::vector<CollectorState> states() const override;
@@ -43,16 +45,19 @@ class Scheduler final : public MetricsProvider {
   struct Entry;
   class Scrape;
 
+  void adopt(Entry& entry, CollectorPlan plan);
+  void retire(Entry& entry);
+
   boost::asio::io_context& io_;
   Hardware hardware_;
-  Courier courier_;
-  bool replays_;
+  ExporterState exporter_;
   bool yielded_ = false;
   std::function<void()> machine_changed_;
   std::vector<std::shared_ptr<Entry>> entries_;
+  std::deque<std::pair<std::string, Runner::Retired>> retired_;  // Removed sets, the oldest first.
+  std::vector<std::function<void()>> awaiting_a_plan_;
   std::vector<std::string> warnings_;
   std::shared_ptr<const Snapshot> machine_;
-  std::shared_ptr<const Snapshot> exporter_;
   ProcessMetrics process_;
 };
 

@@ -94,17 +94,22 @@ std::shared_ptr<const Snapshot> machine_snapshot(const Survey& survey) {
                      std::move(values));
 }
 
-std::shared_ptr<const Snapshot> exporter_snapshot(bool reloaded_well, bool replays) {
-  return snapshot_of(
-      {gauge("pmu_exporter_build_info", "Always 1; gives the version.",
-             {{{"version", PMU_VERSION}}}),
-       gauge("pmu_exporter_config_last_reload_successful",
-             "0 if the latest reload failed, so that an older configuration is in force.",
-             {Labels{}}),
-       gauge("pmu_exporter_replay_info",
-             "1 when the page is a replay of a recording, and says nothing of this machine.",
-             {Labels{}})},
-      {1, reloaded_well ? 1.0 : 0.0, replays ? 1 : kAbsent});
+std::shared_ptr<const Snapshot> exporter_snapshot(const ExporterState& state) {
+  static const auto layout = std::make_shared<const Layout>(Layout{
+      gauge("pmu_exporter_build_info", "Always 1; gives the version.",
+            {{{"version", PMU_VERSION}}}),
+      gauge("pmu_exporter_config_last_reload_successful",
+            "0 if the latest reload failed, so that an older configuration is in force.",
+            {Labels{}}),
+      gauge("pmu_exporter_replay_info",
+            "1 when the page is a replay of a recording, and says nothing of this machine.",
+            {Labels{}}),
+      counter("pmu_exporter_log_lines_lost_total",
+              "Log lines that were dropped because standard error was stalled, full or closed.",
+              {Labels{}})});
+  return std::make_shared<Snapshot>(
+      layout, std::vector{1.0, state.reloaded_well ? 1.0 : 0.0, state.replays ? 1 : kAbsent,
+                          static_cast<double>(state.lost_log_lines)});
 }
 
 }  // namespace pmu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -18,7 +19,13 @@ std::shared_ptr<const Snapshot> health_snapshot(std::shared_ptr<const Layout> la
 /// pmu_cpus and pmu_processor_info.
 std::shared_ptr<const Snapshot> machine_snapshot(const Survey& survey);
 
-/// The pmu_exporter_* series.
-std::shared_ptr<const Snapshot> exporter_snapshot(bool reloaded_well, bool replays);
+struct ExporterState {
+  bool reloaded_well = true;
+  bool replays = false;
+  std::uint64_t lost_log_lines = 0;
+};
+
+/// The pmu_exporter_* series. The layout is always the same one.
+std::shared_ptr<const Snapshot> exporter_snapshot(const ExporterState& state);
 
 }  // namespace pmu

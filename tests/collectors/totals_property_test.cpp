@@ -72,6 +72,17 @@ void disturb(Rig& rig) {
   })();
 }
 
+/// Withholding every series would satisfy a bound, so each test ends by asking for them back.
+void heal(Rig& rig) {
+  for (int cpu = 1; cpu < 4; ++cpu) rig.host.set_online(cpu, true);
+  rig.host.set_share({}, 1);
+  rig.host.fail_reads({}, 0);
+  rig.host.deny({}, 0);
+  rig.host.set_rate({}, 1e9);
+  rig.collector("core").set_yielded(false);
+  for (const Duration time : {60s, 1s, 1s}) rig.tick(time);
+}
+
 constexpr Shape kSmall{.cores = 2, .threads = 1};
 
 TEST(Totals, NeverFallWhateverTheHostDoes) {
@@ -85,6 +96,9 @@ TEST(Totals, NeverFallWhateverTheHostDoes) {
       rig.tick(some_time());
       watcher.check(rig);
     }
+    heal(rig);
+    watcher.check(rig);
+    RC_ASSERT(rig.sum(kInstructionsTotal) > 0);
   }));
 }
 
@@ -115,6 +129,8 @@ TEST(Totals, NeverRunAheadOfASteadyRateThroughStarvationFailuresAndHotplug) {
       const double most = 2e9 * to_seconds(rig.host.now() - start) * (1 + 1e-6);
       for (const auto& node : rig.samples(kInstructionsTotal)) RC_ASSERT(node.values[0] <= most);
     }
+    heal(rig);
+    RC_ASSERT(rig.sum(kInstructionsTotal) >= 4e9);
   }));
 }
 

@@ -1,7 +1,6 @@
 #include "tests/daemon/fake_daemon.h"
 
 #include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/post.hpp>
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/spdlog.h>
 
@@ -73,19 +72,11 @@ FakeDaemon::FakeDaemon(FakeMachine machine, const Settings& settings,
                        const std::function<void(FakeHost&)>& prepare)
     : log_(std::make_unique<Log>()), below_(std::make_shared<Below>(std::move(machine))) {
   if (prepare) prepare(host());
-  const auto planned = [this](const Prospect& prospect) {
-    boost::asio::post(io_, [this, prospect] { scheduler_->reconcile(prospect); });
-  };
-  const auto reloaded = [this](const Result<void>& result) {
-    boost::asio::post(io_, [this, well = static_cast<bool>(result)] { reloaded_well_ = well; });
-  };
-  replanner_.emplace(std::shared_ptr<Surveyor>{below_, &below_->surveyor},
-                     Replanner::Listener{planned, reloaded});
+  replanner_.emplace(io_, std::shared_ptr<Surveyor>{below_, &below_->surveyor},
+                     [this](Prospect prospect) { scheduler_->reconcile(std::move(prospect)); });
   scheduler_.emplace(io_, Hardware{{below_, &below_->host}, {below_, &below_->sources}}, false,
                      [this] { replanner_->look(); });
-  auto prospect = replanner_->start(settings);
-  if (!prospect) throw std::runtime_error(describe(prospect.error()));
-  scheduler_->reconcile(*std::move(prospect));
+  if (!reload(settings)) throw std::runtime_error("there is no first plan");
   scrape_together(1);
 }
 
@@ -123,13 +114,14 @@ void FakeDaemon::run_until(const std::function<bool()>& done) {
 
 bool FakeDaemon::reload(const Result<Settings>& settings) {
   reloaded_well_.reset();
-  replanner_->reload([settings] { return settings; });
+  replanner_->reload(
+      {.load = [settings] { return settings; },
+       .done = [this](const Result<void>& result) { reloaded_well_ = static_cast<bool>(result); }});
   run_until([this] { return reloaded_well_.has_value(); });
   return *reloaded_well_;
 }
 
 void FakeDaemon::stop() {
-  if (replanner_) replanner_->finish();
   scheduler_.reset();
   replanner_.reset();
 }

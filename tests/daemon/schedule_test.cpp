@@ -2,8 +2,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <filesystem>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "daemon/schedule/yield_watcher.h"
@@ -161,6 +163,73 @@ TEST(Reloads, ABadOneKeepsTheOldPlanAndAGoodOneKeepsTheTotals) {
   EXPECT_THAT(daemon.tick().sum(kInstructionsTotal), is_about(24'000));
 }
 
+TEST(Reloads, ASetThatIsRemovedAndReturnsKeepsItsTotals) {
+  Settings with_set = just({"mine"});
+  with_set.sets = {{.name = "mine", .events = {"instructions"}}};
+  FakeDaemon daemon{server("icelake-sp"), with_set};
+  daemon.host().set_rate(kInstructions, 1000);
+  const std::string total = "pmu_events_total";
+  EXPECT_THAT(daemon.tick().sum(total), is_about(8000));
+
+  EXPECT_TRUE(daemon.reload(just({})));
+  daemon.run_until([&] { return daemon.host().open_groups({"cpu"}).empty(); });
+  EXPECT_EQ(daemon.tick().sum(total), std::nullopt);
+  EXPECT_TRUE(daemon.reload(with_set));
+  daemon.scrape_together(1);
+  EXPECT_THAT(daemon.tick().sum(total), is_about(16'000));
+}
+
+TEST(Reloads, ThoseThatPileUpAreMergedAndTheLastOneWins) {
+  FakeDaemon daemon{server("icelake-sp"), just({"core"})};
+  std::atomic<int> loads = 0;
+  bool last_is_done = false;
+  for (int turn = 1; turn <= 100; ++turn) {
+    daemon.replanner().reload({.load =
+                                   [&loads, turn] {
+                                     ++loads;
+                                     return just({turn == 100 ? "software" : "core"});
+                                   },
+                               .done = [&, turn](const auto&) { last_is_done = turn == 100; }});
+  }
+  daemon.run_until([&] { return last_is_done; });
+  EXPECT_EQ(loads, 2);
+  EXPECT_EQ(daemon.tick().reason("software"), "ok");
+}
+
+TEST(Reloads, OneThatIsRefusedAtTheLastMomentLeavesNoTrace) {
+  FakeDaemon daemon{server("icelake-sp"), just({"core"})};
+  std::optional<bool> well;
+  daemon.replanner().reload(
+      {.load = [] { return just({"power"}); },
+       .commit = [] { return Result<void>{invalid("no")}; },
+       .done = [&](const auto& result) { well = static_cast<bool>(result); }});
+  daemon.run_until([&] { return well.has_value(); });
+  EXPECT_EQ(well, false);
+
+  // The plan that follows a hotplug is made from the old settings.
+  daemon.host().set_online(3, false);
+  daemon.replanner().look();
+  daemon.run_until([&] { return !daemon.logged("the machine has changed").empty(); });
+  daemon.run_until([&] { return daemon.tick().sum("pmu_cpus", {{"state", "offline"}}) == 1; });
+  EXPECT_EQ(daemon.tick().reason("core"), "ok");
+  EXPECT_EQ(daemon.tick().reason("power"), "");
+}
+
+TEST(Scrapes, NeitherAYieldNorAReloadMakesEnergyFresherThanASecond) {
+  FakeDaemon daemon{server("icelake-sp"), just({"power"})};
+  daemon.host().set_rate(kPackageEnergy, 1e9);
+  std::set<std::optional<double>> readings;
+  for (int step = 1; step <= 50; ++step) {
+    daemon.host().advance(100ms);
+    daemon.scheduler().set_yielded(step % 2 == 0);
+    if (step % 3 == 0) {
+      ASSERT_TRUE(daemon.reload(just({"power"})));
+    }
+    readings.insert(daemon.scrape_together(1).front().sum(kJoules));
+  }
+  EXPECT_EQ(readings.size(), 6U);  // The first, and one for each of the five seconds.
+}
+
 TEST(Reloads, NoTotalFallsWhileScrapesReloadsYieldsAndHotplugRace) {
   FakeDaemon daemon{server("icelake-sp"), just({"core", "memory", "power"})};
   for (const Select& event : {kInstructions, kIceLakeFreeReads, kIceLakeReads, kPackageEnergy}) {
@@ -182,7 +251,7 @@ TEST(Reloads, NoTotalFallsWhileScrapesReloadsYieldsAndHotplugRace) {
       Settings settings = just({"core", "memory", "power"});
       if (random() % 2 == 0) settings.collectors["core"].granularity = "cpu";
       if (random() % 2 == 0) settings.collectors["memory"].granularity = "channel";
-      daemon.replanner().reload([settings] { return settings; });
+      daemon.replanner().reload({.load = [settings] { return settings; }});
     }
     daemon.scheduler().set_yielded(random() % 8 == 0);
     const Page page = daemon.tick();

@@ -14,7 +14,8 @@ using namespace std::chrono_literals;
 class Stat : public testing::Test {
  protected:
   StatMeter open(const std::string& event) {
-    return *StatMeter::open(host, sources_, surveyor_, {}, {.events = {event}});
+    const StatOptions options{.events = {event}};
+    return *StatMeter::open(host, sources_, *StatMeter::plan(surveyor_, {}, options), options);
   }
 
   void wait(StatMeter& meter, int seconds) {

@@ -90,7 +90,8 @@ TEST(DirectSharing, ATotalBridgesAShortTheftAndSkipsALongOne) {
     Bench bench{"icelake-sp"};
     DirectBackend backend{std::shared_ptr<direct::CounterService>{&bench.engine(), [](auto*) {}}};
     const SourceSpec spec = events_on(kSlice, {0x11});
-    Feed feed{spec, [&] { return backend.open(spec); }};
+    Feed feed{spec};
+    feed.set_open([&] { return backend.open(spec); });
     const auto total_after = [&](int seconds) {
       for (int i = 0; i < seconds; ++i) {
         feed.open_if_due(bench.host.now());
@@ -116,8 +117,8 @@ TEST(DirectSharing, AGroupThatMissesAWholeIntervalForItsTurnLosesNothing) {
     const std::uint64_t first = 1 + 3 * group;
     SourceSpec spec = events_on(kSlice, {first, first + 1, first + 2});
     spec.access = Access::kDirect;
-    feeds.emplace_back(spec, [&backend, spec] { return backend.open(spec); })
-        .open_if_due(bench.host.now());
+    feeds.emplace_back(spec).set_open([&backend, spec] { return backend.open(spec); });
+    feeds.back().open_if_due(bench.host.now());
   }
   // Two servers scrape every 15 s, 1.5 s apart.
   for (int scrape = 0; scrape < 19; ++scrape) {
@@ -315,6 +316,15 @@ TEST(DirectSharing, NothingIsWrittenThatCannotBeJournalled) {
   EXPECT_THAT(bench.registers.written, IsEmpty());
   EXPECT_EQ(*read_bytes(other, 100), "kept");
   EXPECT_TRUE(bench.engine().open(events_on("power.0.0", {2})));
+}
+
+TEST(DirectSharing, AJournalThatCannotBeMadeIsNotTakenForAbsentHardware) {
+  Bench bench{"icelake-sp"};
+  direct::Engine engine{bench.host, bench.registers, bench.folder.path() + "/no/run"};
+  ASSERT_TRUE(engine.survey("icelake-sp"));
+  const Error error = engine.open(events_on(kSlice, {1})).error();
+  EXPECT_EQ(error.reason, Reason::kPermissionDenied);
+  EXPECT_THAT(error.message, HasSubstr("/no/run"));
 }
 
 TEST(DirectSharing, AJournalOfRubbishDoesNoHarm) {

@@ -119,8 +119,7 @@ std::string metric_reference() {
 
   text += "\n## The exporter itself\n\n" + table_head({"Metric", "Type", "Labels", "Meaning"});
   return text + rows_of(*health_layout("core")) + rows_of(*machine_snapshot(rig.survey())->layout) +
-         rows_of(*exporter_snapshot(true, false)->layout) +
-         rows_of(*ProcessMetrics{}.read()->layout);
+         rows_of(*exporter_snapshot({})->layout) + rows_of(*ProcessMetrics{}.read()->layout);
 }
 
 }  // namespace pmu::test

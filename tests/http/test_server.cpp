@@ -93,8 +93,10 @@ int TestServer::status_over(const ClientTls& tls, std::string_view target) const
 
 Result<void> TestServer::reload(std::string_view web_config) {
   folder.write("web.yml", web_config);
+  const auto access = load_web_access(folder.path() + "/web.yml");
+  if (!access) return access.error();
   Result<void> result;
-  loop_->call([&] { result = server_->reload(); });
+  loop_->call([&] { result = server_->adopt(**access); });
   return result;
 }
 

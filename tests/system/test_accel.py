@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from harness import EXPORTER, ROOT, run_exporter
+from harness import EXPORTER, ROOT, run_exporter, wait_for
 from harness.process import PATIENCE
 
 REPLAY = f"--replay={ROOT}/tests/recordings/spr.rec"
@@ -88,4 +88,22 @@ def test_telemetry_is_on_for_the_run_however_it_ends(machine, control, ending):
         else:
             process.send_signal(ending)
         assert process.wait(PATIENCE) == 0
+    assert control.read_text() == "0\n"
+
+
+@pytest.mark.parametrize("command, ending", [
+    (["record", "new.rec", "--duration=5m"], signal.SIGTERM), (["check"], signal.SIGHUP),
+    (["stat"], signal.SIGUSR1), (["stat"], "a closed pipe"),
+    (["--web.listen-address=127.0.0.1:0"], signal.SIGQUIT)])
+def test_every_command_switches_telemetry_off(machine, control, config, tmp_path, command, ending):
+    flag = config("{default_collectors: false,"
+                  " collectors: {accelerator: {enabled: true, enable_qat_telemetry: true}}}")
+    with subprocess.Popen([EXPORTER, *command, flag, *machine.flags], stdout=subprocess.PIPE,
+                          cwd=tmp_path) as process:
+        wait_for(lambda: control.read_text() == "1\n", "telemetry", every=0.01)
+        if ending == "a closed pipe":
+            process.stdout.close()
+        else:
+            process.send_signal(ending)
+        process.wait(PATIENCE)
     assert control.read_text() == "0\n"

@@ -216,6 +216,24 @@ TEST(Cgroups, OneThatGoesBeforeItIsOpenedIsNoFault) {
   EXPECT_EQ(surveyor.fingerprint(settings).hardware, before.hardware);
 }
 
+TEST(Cgroups, OneThatComesIsPlannedWithoutTheOtherCollectorsAndWithinWhatTheyLeave) {
+  FakeHost host{two_cpus()};
+  constexpr std::size_t kCore = 10;
+  host.set_descriptor_limit(kReservedDescriptors + kCore + 2 * kDescriptorsEach);
+  Surveyor surveyor{host};
+  Settings settings = matching({"/jobs/*"});
+  settings.collectors["core"].enabled = true;
+  ASSERT_TRUE(surveyor.prospect(settings));
+
+  make(host, jobs(0, 3));
+  const Prospect next = surveyor.follow_workloads(settings);
+  EXPECT_TRUE(next.only_workloads);
+  Names planned;
+  for (const CollectorPlan& collector : next.plan.collectors) planned.push_back(collector.name);
+  ASSERT_EQ(planned, (Names{"resctrl", "cgroup"}));
+  EXPECT_EQ(descriptors_of(next.plan.collectors[1]), 2 * kDescriptorsEach);
+}
+
 TEST(Cgroups, TakeOnlyTheDescriptorsThatTheOthersLeave) {
   Settings settings = matching({"/jobs/*"});
   settings.collectors["core"].enabled = true;

@@ -1,0 +1,1 @@
+pmu_library(process PUBLIC pmu_base Threads::Threads PRIVATE Boost::headers)
