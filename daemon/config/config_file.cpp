@@ -15,7 +15,7 @@ namespace {
 constexpr Duration kShortestInterval = std::chrono::milliseconds{10};
 constexpr Duration kLongestInterval = std::chrono::hours{1};
 constexpr std::size_t kMostSets = 64;             // Each has a thread.
-constexpr std::size_t kMostNamesInASet = 10'000;  // Intel's longest list has under half as many.
+constexpr std::size_t kMostNamesInASet = 10'000;  // Cascade Lake's whole list has 5,763.
 
 /// The settings that a set has as a collector.
 CollectorDefinition set_as_collector() {

@@ -105,7 +105,8 @@ def test_guests_are_excluded_only_under_a_mediated_pmu(counting, machine, settin
     machine.add_core_pmu()
     machine.write("sys/module/kvm_intel/parameters/enable_mediated_pmu", setting)
     trace = tmp_path / "trace"
-    report = subprocess.run(["strace", "-fv", "-e", "perf_event_open", "-o", trace, EXPORTER, "check",
+    report = subprocess.run(["strace", "-fv", "-e", "perf_event_open", "-o", trace, EXPORTER,
+                             "check",
                              *machine.flags, "--collector.disable-defaults", "--collector.core"],
                             capture_output=True, text=True, check=True,
                             env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}).stdout

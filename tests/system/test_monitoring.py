@@ -244,9 +244,11 @@ def test_a_node_with_no_split_has_its_bandwidth_and_its_share_of_the_peak(promet
         query = shortened(query).replace("$job", "rome").replace("$instance", "zen2")
         return {row.labels["socket"]: row.value for row in prometheus.query(query)}
 
-    shares = {socket: rate / 204.8e9 for socket, rate in values(queries["Memory bandwidth"]).items()}
+    traffic = values(queries["Memory bandwidth"])
+    shares = {socket: rate / 204.8e9 for socket, rate in traffic.items()}
     assert len(shares) == 2
-    for query in queries["Share of the memory peak"], 'socket:pmu_memory_utilization:ratio{job="rome"}':
+    for query in (queries["Share of the memory peak"],
+                  'socket:pmu_memory_utilization:ratio{job="rome"}'):
         assert values(query) == pytest.approx(shares, rel=0.1)
 
 

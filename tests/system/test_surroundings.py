@@ -89,7 +89,8 @@ def test_a_log_that_is_read_loses_no_line():
 @pytest.mark.parametrize("command", PRINTING_COMMANDS, ids=lambda command: command[0])
 @pytest.mark.parametrize("redirection, cause", [(">/dev/full", "No space"), (">&-", "Bad file")])
 def test_output_that_cannot_be_written_is_a_failure(command, redirection, cause):
-    done = subprocess.run(["sh", "-c", f'exec "$@" {redirection}', "sh", EXPORTER, *command, REPLAY],
+    shell = ["sh", "-c", f'exec "$@" {redirection}', "sh"]
+    done = subprocess.run([*shell, EXPORTER, *command, REPLAY],
                           capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 1 and cause in done.stderr
 
