@@ -9,6 +9,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${data_files})
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
 add_library(pmu_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-target_include_directories(pmu_embedded PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(pmu_embedded PRIVATE ${PROJECT_SOURCE_DIR})
 
 install(FILES pmu-exporter.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -17,4 +17,6 @@ function(pmu_test name)
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES TIMEOUT 600)
 endfunction()
 
+# A test may look into any layer.
+include_directories(${PROJECT_SOURCE_DIR})
 pmu_add_folders()

@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace pmu {
 
@@ -33,9 +34,12 @@ constexpr std::string_view to_string(Reason reason) {
 /// What code may branch on, where the reason alone does not tell.
 enum class Cause {
   kOther,
-  kNoEvent,      ///< Nothing in the platform file gives it.
-  kRuledOut,     ///< The platform file says that the processor cannot give it.
-  kNeedsSwitch,  ///< It is off by design, until the configuration asks for it.
+  kNoEvent,            ///< Nothing in the platform file gives it.
+  kRuledOut,           ///< The platform file says that the processor cannot give it.
+  kNeedsSwitch,        ///< It is off by design, until the configuration asks for it.
+  kUnknownEvent,       ///< No catalog or PMU has an event of that name.
+  kNeedsDirectAccess,  ///< The kernel cannot give it, and the registers can.
+  kSourceDied,         ///< The source will never read again, unless it is opened anew.
 };
 
 struct Error {
@@ -44,6 +48,11 @@ struct Error {
   std::string fix;      ///< What the user can do about it, when known.
   int code = 0;         ///< The errno, if the system reported one.
   Cause cause = Cause::kOther;
+
+  Error with_cause(Cause why) && {
+    cause = why;
+    return std::move(*this);
+  }
 
   bool operator==(const Error&) const = default;
 };

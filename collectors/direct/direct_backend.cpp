@@ -36,12 +36,12 @@ class DirectSource : public Source {
 };
 
 Pmu pmu_of(const Unit& unit, const std::vector<std::string>& absent_events) {
-  Vocabulary vocabulary = unit.vocabulary;
-  for (const auto& name : absent_events) vocabulary.aliases.erase(name);
+  PmuFormat format = unit.format;
+  for (const auto& name : absent_events) format.aliases.erase(name);
   Pmu pmu{.name = unit.family,
           .family = unit.family,
           .access = Access::kDirect,
-          .vocabulary = std::make_shared<const Vocabulary>(std::move(vocabulary)),
+          .format = std::make_shared<const PmuFormat>(std::move(format)),
           .limits = {.free_running = !unit.programmable(), .restricted = unit.restricted}};
   if (unit.fixed) pmu.limits.fixed.push_back({direct::kFixedConfig});
   pmu.limits.one_filter = !unit.filters.empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,6 +16,11 @@
 // What a file in config/registers says. Addresses are relative to a box's base, which its locator
 // finds. docs/direct-access.md describes the keys.
 namespace pmu::direct {
+
+/// What `locator` can be in a register map.
+inline constexpr auto kLocatorNames =
+    std::to_array<std::string_view>({"msr", "cores", "pci", "memory_controllers", "device_table",
+                                     "discovery", "beside_discovered"});
 
 /// Some bits of a register.
 struct Field {
@@ -130,7 +136,7 @@ struct Unit {
   std::string family;
   bool lone = false;  ///< Its PMU's name has no number.
   Find find;
-  Vocabulary vocabulary;
+  PmuFormat format;
   double max_rate = 0;  ///< Counts a second that no real event reaches.
   std::optional<PeerRule> peer;
   std::optional<RootBusRule> root_buses;

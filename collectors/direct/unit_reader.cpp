@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "collectors/base/text.h"
-#include "collectors/direct/locators.h"
 
 namespace pmu::direct {
 namespace {
@@ -72,17 +71,18 @@ PciFunction read_function(const Yaml& item) {
 Find read_find(const Yaml& yaml) {
   yaml.allow_keys({"locator", "bases", "base", "stride", "boxes", "count", "functions", "id",
                    "controllers", "numbers", "type", "control_step"});
-  Find find{.locator = yaml.required("locator").choice(locator_names()),
-            .bases = read_integers(yaml["bases"]),
-            .base = yaml["base"].integer(),
-            .stride = yaml["stride"].integer(),
-            .boxes = yaml["boxes"].small_integer(),
-            .count = read_count(yaml["count"]),
-            .id = yaml["id"].small_integer(),
-            .controllers = yaml["controllers"].small_integer(),
-            .numbers = yaml["numbers"].small_integer(1),
-            .type = yaml["type"].small_integer(),
-            .control_step = yaml["control_step"].small_integer()};
+  Find find{
+      .locator = yaml.required("locator").choice({kLocatorNames.begin(), kLocatorNames.end()}),
+      .bases = read_integers(yaml["bases"]),
+      .base = yaml["base"].integer(),
+      .stride = yaml["stride"].integer(),
+      .boxes = yaml["boxes"].small_integer(),
+      .count = read_count(yaml["count"]),
+      .id = yaml["id"].small_integer(),
+      .controllers = yaml["controllers"].small_integer(),
+      .numbers = yaml["numbers"].small_integer(1),
+      .type = yaml["type"].small_integer(),
+      .control_step = yaml["control_step"].small_integer()};
   for (const Yaml& item : yaml["functions"].items()) find.functions.push_back(read_function(item));
   for (int box = 0; yaml["bases"].items().empty() && box < std::max(find.boxes, 1); ++box) {
     find.bases.push_back(find.base + find.stride * box);
@@ -121,10 +121,10 @@ Filter read_filter(const Yaml& yaml) {
   return filter;
 }
 
-void read_terms(const Yaml& terms, Vocabulary& vocabulary) {
+void read_terms(const Yaml& terms, PmuFormat& format) {
   for (const auto& [name, bits] : terms.entries()) {
     if (const auto field = parse_bit_field(bits.text())) {
-      vocabulary.formats[name] = *field;
+      format.terms[name] = *field;
     } else {
       bits.fail("'" + name + "' must be bits such as config:8-15");
     }
@@ -132,11 +132,11 @@ void read_terms(const Yaml& terms, Vocabulary& vocabulary) {
 }
 
 /// Spelt in `event` and `umask` as the kernel spells it, so that users' terms can amend it.
-Alias read_alias(const Yaml& yaml, std::uint64_t config, const Vocabulary& vocabulary) {
+Alias read_alias(const Yaml& yaml, std::uint64_t config, const PmuFormat& format) {
   Alias alias{.scale = yaml["scale"].number(1), .unit = yaml["unit"].text()};
   for (const char* term : {"event", "umask"}) {
-    const auto field = vocabulary.formats.find(term);
-    if (field == vocabulary.formats.end()) continue;
+    const auto field = format.terms.find(term);
+    if (field == format.terms.end()) continue;
     alias.terms.push_back({term, extract_bits(config, field->second.mask)});
   }
   return alias;
@@ -164,13 +164,13 @@ void read_readouts(const std::string& name, const Yaml& yaml, Unit& unit) {
 
   for (int port = 0; port < yaml["ports"].small_integer(1); ++port) {
     readout.name = yaml["ports"] ? name + std::to_string(port) : name;
-    Alias alias = read_alias(yaml, readout.config, unit.vocabulary);
+    Alias alias = read_alias(yaml, readout.config, unit.format);
     alias.level = readout.level;
     if (energy) {
       alias.scale = std::ldexp(1.0, -32);
       alias.unit = "Joules";
     }
-    unit.vocabulary.aliases[readout.name] = std::move(alias);
+    unit.format.aliases[readout.name] = std::move(alias);
     unit.readouts.push_back(readout);
     readout.config += yaml["config_step"].integer(0x100);
     for (auto& address : readout.at) address += yaml["step"].integer(1);
@@ -215,8 +215,7 @@ void read_programming(const Layers& layers, const Layers& files, Unit& unit) {
   }
   for (const auto& [name, event] : key("events").entries()) {
     event.allow_keys({"config", "scale", "unit"});
-    unit.vocabulary.aliases[name] =
-        read_alias(event, event.required("config").integer(), unit.vocabulary);
+    unit.format.aliases[name] = read_alias(event, event.required("config").integer(), unit.format);
   }
 }
 
@@ -252,9 +251,9 @@ Unit read_unit(const std::string& family, const Layers& layers, const Layers& fi
 
   // The file's terms describe the usual counter control, which a readout or a device lacks.
   if (!key("readouts") && !key("own_filters")) {
-    read_terms(nearest_value(files, "terms"), unit.vocabulary);
+    read_terms(nearest_value(files, "terms"), unit.format);
   }
-  read_terms(key("terms"), unit.vocabulary);
+  read_terms(key("terms"), unit.format);
   for (const auto& [name, readout] : key("readouts").entries()) read_readouts(name, readout, unit);
   if (unit.programmable()) read_programming(layers, files, unit);
   return unit;

@@ -62,40 +62,40 @@ bool is_enabled(Host& host, const std::string& name) {
   return attribute(host, name, "state").value_or("enabled") == "enabled";
 }
 
-void add_filter_alias(Vocabulary& vocabulary, const std::string& stem, const char* term, int bit) {
-  const auto field = vocabulary.formats.find(term);
-  if (field == vocabulary.formats.end() || bit < 0 || bit >= std::popcount(field->second.mask)) {
+void add_filter_alias(PmuFormat& format, const std::string& stem, const char* term, int bit) {
+  const auto field = format.terms.find(term);
+  if (field == format.terms.end() || bit < 0 || bit >= std::popcount(field->second.mask)) {
     return;
   }
-  vocabulary.aliases[stem + std::to_string(bit)] = {.terms = {{term, std::uint64_t{1} << bit}}};
+  format.aliases[stem + std::to_string(bit)] = {.terms = {{term, std::uint64_t{1} << bit}}};
 }
 
 /// Queue 3 of device 2 is wq2.3 on the bus, and its engines are named alike.
 void name_parts(Host& host, const std::vector<std::string>& bus, int device, Pmu& pmu) {
-  Vocabulary vocabulary = *pmu.vocabulary;
+  PmuFormat format = *pmu.format;
   for (const auto& name : bus) {
     if (const auto engine = sysfs::number_after(name, fmt::format("engine{}.", device))) {
-      add_filter_alias(vocabulary, "engine", "filter_eng", *engine);
+      add_filter_alias(format, "engine", "filter_eng", *engine);
     }
     const auto queue = sysfs::number_after(name, fmt::format("wq{}.", device));
     if (!queue || !is_enabled(host, name)) continue;
     if (const auto mode = attribute(host, name, "mode")) {
-      add_filter_alias(vocabulary, *mode + "_queue", "filter_wq", *queue);
+      add_filter_alias(format, *mode + "_queue", "filter_wq", *queue);
     }
   }
-  pmu.vocabulary = std::make_shared<const Vocabulary>(std::move(vocabulary));
+  pmu.format = std::make_shared<const PmuFormat>(std::move(format));
 }
 
 /// With no driver to ask, any queue may be of either mode.
 void name_all_parts(Pmu& pmu) {
   constexpr int kMostParts = 8;
-  Vocabulary vocabulary = *pmu.vocabulary;
+  PmuFormat format = *pmu.format;
   for (int part = 0; part < kMostParts; ++part) {
-    add_filter_alias(vocabulary, "engine", "filter_eng", part);
-    add_filter_alias(vocabulary, "shared_queue", "filter_wq", part);
-    add_filter_alias(vocabulary, "dedicated_queue", "filter_wq", part);
+    add_filter_alias(format, "engine", "filter_eng", part);
+    add_filter_alias(format, "shared_queue", "filter_wq", part);
+    add_filter_alias(format, "dedicated_queue", "filter_wq", part);
   }
-  pmu.vocabulary = std::make_shared<const Vocabulary>(std::move(vocabulary));
+  pmu.format = std::make_shared<const PmuFormat>(std::move(format));
 }
 
 /// Gives the number of devices that the kernel has a PMU for.
@@ -132,13 +132,13 @@ std::size_t describe_pmus(Host& host, const AcceleratorKind& kind, Machine& mach
 
 /// Linux Documentation/ABI/testing/debugfs-driver-qat_telemetry. A device tells which slices it has
 /// only while telemetry is on, so all that the driver has room for are here.
-std::shared_ptr<const Vocabulary> telemetry_vocabulary() {
+std::shared_ptr<const PmuFormat> telemetry_format() {
   constexpr int kMostSlices = 24;
-  auto vocabulary = std::make_shared<Vocabulary>();
+  auto format = std::make_shared<PmuFormat>();
   const auto add = [&](const std::string& field, bool adds_up) {
-    vocabulary->aliases[field] = {.level = true, .path = field};
+    format->aliases[field] = {.level = true, .path = field};
     const std::string sum = std::string{kTelemetrySum} + field;
-    if (adds_up) vocabulary->aliases[sum] = {.scale = kTelemetrySumScale, .path = sum};
+    if (adds_up) format->aliases[sum] = {.scale = kTelemetrySumScale, .path = sum};
   };
   for (const char* field :
        {"sample_cnt", "pci_trans_cnt", "max_rd_lat", "rd_lat_acc_avg", "max_gp_lat",
@@ -152,7 +152,7 @@ std::shared_ptr<const Vocabulary> telemetry_vocabulary() {
       add(fmt::format("util_{}{}", engine, slice), true);
     }
   }
-  return vocabulary;
+  return format;
 }
 
 void add_qat(Host& host, const std::vector<std::string>& addresses, Machine& machine) {
@@ -160,7 +160,7 @@ void add_qat(Host& host, const std::vector<std::string>& addresses, Machine& mac
   Pmu pmu{.name = std::string{kQat.family},
           .family = std::string{kQat.family},
           .access = Access::kTelemetry,
-          .vocabulary = telemetry_vocabulary()};
+          .format = telemetry_format()};
   for (const auto& address : addresses) {
     pmu.boxes.push_back({.number = static_cast<int>(pmu.boxes.size()),
                          .labels = place_of(host, machine, kPciFolder, address),
@@ -178,7 +178,8 @@ Error why_no_pmu(const AcceleratorKind& kind, bool has_this_kind, bool has_any_k
   return {Reason::kNotPresent,
           fmt::format("the kernel shows no counters for the {} devices", kind.title),
           fmt::format("{} a kernel with CONFIG_INTEL_IDXD_PERFMON, or use `backend: direct`",
-                      driver_is_loaded ? "idxd is loaded, so boot" : "run `modprobe idxd` on")};
+                      driver_is_loaded ? "idxd is loaded, so boot" : "run `modprobe idxd` on"),
+          0, Cause::kNeedsDirectAccess};
 }
 
 std::string count_of(const AcceleratorKind& kind) { return fmt::format("{}_devices", kind.label); }

@@ -84,7 +84,7 @@ class Search {
         wanted_(patterns.wanted, mount_point),
         excluded_(patterns.excluded, mount_point) {}
 
-  Census run() && {
+  WorkloadList run() && {
     visit({.wanted = wanted_.at_root(), .excluded = excluded_.at_root()});
     for (auto& [claim, cgroup] : matches_) census_.counted.push_back(std::move(cgroup));
     return std::move(census_);
@@ -127,13 +127,13 @@ class Search {
   Matcher wanted_;
   Matcher excluded_;
   std::multimap<std::pair<std::size_t, std::uint64_t>, Workload> matches_;  // By pattern and age.
-  Census census_;
+  WorkloadList census_;
   std::size_t searched_ = 0;
 };
 
 }  // namespace
 
-Census find_cgroups(Host& host, const CgroupPatterns& patterns) {
+WorkloadList find_cgroups(Host& host, const CgroupPatterns& patterns) {
   for (const std::string_view candidate : {kMountPoint, kMountPointBesideV1}) {
     const std::string mount_point{candidate};
     if (!host.read_file(mount_point + "/cgroup.controllers")) continue;

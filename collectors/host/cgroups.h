@@ -21,6 +21,6 @@ struct CgroupPatterns {
 
 /// The outermost matches in cgroup v2, by pattern and then oldest first. So a newcomer never takes
 /// the place of its own kind, and a restart of the exporter finds the same order.
-Census find_cgroups(Host& host, const CgroupPatterns& patterns);
+WorkloadList find_cgroups(Host& host, const CgroupPatterns& patterns);
 
 }  // namespace pmu

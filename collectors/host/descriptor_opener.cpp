@@ -62,7 +62,7 @@ Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const SourceSpec& spe
   std::vector<UniqueFd> group;
   for (const auto& counter : spec.counters) {
     auto attributes =
-        counter.stopwatch
+        counter.cpu_clock
             ? attributes_of(PERF_TYPE_SOFTWARE, {{PERF_COUNT_SW_CPU_CLOCK}}, group.empty())
             : attributes_of(spec.perf_type, counter.encoding, group.empty());
     attributes.fields.exclude_guest = spec.excludes_guests;

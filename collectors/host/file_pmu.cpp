@@ -5,11 +5,11 @@
 namespace pmu {
 
 void add_file_pmu(Machine& machine, const std::string& family, const std::string& address,
-                  Labels labels, Vocabulary vocabulary, const Cpu* reader) {
+                  Labels labels, PmuFormat format, const Cpu* reader) {
   Pmu pmu{.name = family,
           .family = family,
           .access = Access::kFile,
-          .vocabulary = std::make_shared<Vocabulary>(std::move(vocabulary))};
+          .format = std::make_shared<PmuFormat>(std::move(format))};
   if (reader == nullptr || !reader->excluded) {
     pmu.boxes.push_back({.labels = std::move(labels), .address = address});
   } else if (labels.contains("core")) {

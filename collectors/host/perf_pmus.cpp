@@ -39,20 +39,20 @@ std::optional<Alias> read_alias(Host& host, const std::string& folder, const std
                .level = has(".snapshot")};
 }
 
-std::shared_ptr<const Vocabulary> read_vocabulary(Host& host, const std::string& folder) {
-  auto vocabulary = std::make_shared<Vocabulary>();
+std::shared_ptr<const PmuFormat> read_format(Host& host, const std::string& folder) {
+  auto format = std::make_shared<PmuFormat>();
   for (const auto& term : sysfs::names(host, folder + "/format")) {
     const auto field = parse_bit_field(sysfs::text(host, folder + "/format/" + term).value_or(""));
-    if (field) vocabulary->formats[term] = *field;
+    if (field) format->terms[term] = *field;
   }
   const auto files = sysfs::names(host, folder + "/events");
   for (const auto& name : files) {
     if (name.find('.') != std::string::npos) continue;
     if (auto alias = read_alias(host, folder + "/events/", name, files)) {
-      vocabulary->aliases[name] = *std::move(alias);
+      format->aliases[name] = *std::move(alias);
     }
   }
-  return vocabulary;
+  return format;
 }
 
 /// "uncore_imc_3" is number 3 of "uncore_imc". A lone PMU has no suffix.
@@ -169,7 +169,7 @@ void discover_perf_pmus(Host& host, Machine& machine) {
   for (const auto& cpu : machine.cpus) all_cpus.push_back(&cpu);
 
   // The PMUs of a family come from one table in one driver, so they are read once.
-  std::map<std::string, std::shared_ptr<const Vocabulary>> vocabularies;
+  std::map<std::string, std::shared_ptr<const PmuFormat>> formats;
   for (const auto& name : names) {
     const std::string folder = fmt::format("{}/{}", kPerfPmuFolder, name);
     const auto files = sysfs::names(host, folder);
@@ -190,9 +190,9 @@ void discover_perf_pmus(Host& host, Machine& machine) {
       add_box_for_each_cpu(machine, all_cpus, pmu);
     }
     pmu.excludes_guests = machine.mediated_pmu && pmu.family == "cpu";
-    auto& vocabulary = vocabularies[pmu.family == "cpu" ? name : family];
-    if (!vocabulary) vocabulary = read_vocabulary(host, folder);
-    pmu.vocabulary = vocabulary;
+    auto& format = formats[pmu.family == "cpu" ? name : family];
+    if (!format) format = read_format(host, folder);
+    pmu.format = format;
     machine.pmus.push_back(std::move(pmu));
   }
 }

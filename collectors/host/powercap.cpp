@@ -12,25 +12,25 @@ namespace pmu {
 namespace {
 
 void add_zone_aliases(Host& host, const std::string& zone, const std::string& domain,
-                      Vocabulary& vocabulary) {
+                      PmuFormat& format) {
   const std::string path = fmt::format("{}/{}", kPowercapFolder, zone);
   const std::string folder = path + "/";
   // Without a range the energy still counts, and a wrap costs one interval and an error.
   const auto range = parse_unsigned(sysfs::text(host, folder + "max_energy_range_uj").value_or(""));
   if (range || std::ranges::count(sysfs::names(host, path), "energy_uj") > 0) {
-    vocabulary.aliases["energy-" + domain] = {.scale = 1e-6,
-                                              .unit = "Joules",
-                                              .path = folder + "energy_uj",
-                                              .wrap = range ? *range + 1 : 0};
+    format.aliases["energy-" + domain] = {.scale = 1e-6,
+                                          .unit = "Joules",
+                                          .path = folder + "energy_uj",
+                                          .wrap = range ? *range + 1 : 0};
   }
   // A zone numbers the limits that it has, of long_term, short_term and peak_power.
   for (const char* constraint : {"constraint_0", "constraint_1", "constraint_2"}) {
     if (sysfs::text(host, folder + constraint + "_name") != "long_term") continue;
-    vocabulary.aliases["limit-" + domain] = {.scale = 1e-6,
-                                             .unit = "Watts",
-                                             .level = true,
-                                             .path = folder + constraint + "_power_limit_uw"};
-    vocabulary.aliases["enabled-" + domain] = {.level = true, .path = folder + "enabled"};
+    format.aliases["limit-" + domain] = {.scale = 1e-6,
+                                         .unit = "Watts",
+                                         .level = true,
+                                         .path = folder + constraint + "_power_limit_uw"};
+    format.aliases["enabled-" + domain] = {.level = true, .path = folder + "enabled"};
     break;
   }
 }
@@ -66,14 +66,14 @@ void discover_powercap(Host& host, Machine& machine) {
     const bool is_platform = name.starts_with("psys");
     if (is_platform && !machine.lead_socket) machine.lead_socket = reader->socket;
 
-    Vocabulary vocabulary;
-    add_zone_aliases(host, zone, is_platform ? "psys" : "pkg", vocabulary);
+    PmuFormat format;
+    add_zone_aliases(host, zone, is_platform ? "psys" : "pkg", format);
     for (const auto& [subzone, subname] : names) {
       if (!subzone.starts_with(zone + ":") || !subzones.contains(subname)) continue;
-      add_zone_aliases(host, subzone, subzones.at(subname), vocabulary);
+      add_zone_aliases(host, subzone, subzones.at(subname), format);
     }
     add_file_pmu(machine, "powercap", zone, labels_of_socket(machine, reader->socket, reader->die),
-                 std::move(vocabulary), reader);
+                 std::move(format), reader);
   }
 }
 

@@ -91,18 +91,18 @@ const Cpu* reader_of(const Domain& domain, const std::vector<int>& nohz_full) {
   return ticking == domain.cpus.end() ? domain.cpus.front() : *ticking;
 }
 
-std::shared_ptr<const Vocabulary> read_vocabulary(Host& host, const Domain& domain) {
-  auto vocabulary = std::make_shared<Vocabulary>();
+std::shared_ptr<const PmuFormat> read_format(Host& host, const Domain& domain) {
+  auto format = std::make_shared<PmuFormat>();
   for (const auto& file :
        sysfs::names(host, fmt::format("{}{}{}", kMountPoint, kData, domain.folder))) {
-    vocabulary->aliases[file] = {.level = !file.starts_with("mbm_"), .path = file};
+    format->aliases[file] = {.level = !file.starts_with("mbm_"), .path = file};
   }
-  return vocabulary;
+  return format;
 }
 
 }  // namespace
 
-Census find_resctrl_groups(Host& host) {
+WorkloadList find_resctrl_groups(Host& host) {
   const auto entries = host.list_folder(kMountPoint);
   if (!entries || !std::ranges::binary_search(*entries, "mon_data")) {
     return {.problem = why_absent(entries)};
@@ -124,12 +124,12 @@ Census find_resctrl_groups(Host& host) {
     }
   }
 
-  Census census;
+  WorkloadList list;
   for (auto* kind : {&controls, &monitors}) {
     std::ranges::sort(*kind, {}, &Workload::id);
-    census.counted.insert(census.counted.end(), kind->begin(), kind->end());
+    list.counted.insert(list.counted.end(), kind->begin(), kind->end());
   }
-  return census;
+  return list;
 }
 
 Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& groups) {
@@ -142,7 +142,7 @@ Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& 
     pmu.fault = {Reason::kNotSupported, "resctrl monitors no last-level cache on this machine"};
     return pmu;
   }
-  pmu.vocabulary = read_vocabulary(host, domains.front());
+  pmu.format = read_format(host, domains.front());
 
   const auto nohz_full =
       sysfs::list(host, fmt::format("{}/nohz_full", kCpus)).value_or(std::vector<int>{});

@@ -11,7 +11,7 @@
 namespace pmu {
 
 /// The root, the control groups and then the monitoring groups, each kind oldest first.
-Census find_resctrl_groups(Host& host);
+WorkloadList find_resctrl_groups(Host& host);
 
 /// The PMU "resctrl", with a box for each group on each last-level cache. A box's address is the
 /// folder of its files. A cache that is read through an excluded CPU is left out, and the machine

@@ -40,9 +40,9 @@ Chip read_chip(Host& host, const std::string& entry) {
 
 void add_sensor(Machine& machine, const std::string& family, const std::string& path, Labels labels,
                 const Cpu* reader) {
-  Vocabulary vocabulary;
-  vocabulary.aliases["temperature"] = {.scale = 1e-3, .unit = "C", .level = true, .path = path};
-  add_file_pmu(machine, family, path, std::move(labels), std::move(vocabulary), reader);
+  PmuFormat format;
+  format.aliases["temperature"] = {.scale = 1e-3, .unit = "C", .level = true, .path = path};
+  add_file_pmu(machine, family, path, std::move(labels), std::move(format), reader);
 }
 
 /// The first CPU of the die that has this place in `dies`.

@@ -184,8 +184,8 @@ void Collector::assess() {
       if (slot.box && slot.is_silent()) box_failed_[*slot.box] = true;
       continue;
     }
-    const int code = feed.error()->code;
-    machine_changed_ |= failures > 0 && (code == ESTALE || code == ENODEV);
+    const bool is_gone = feed.error()->cause == Cause::kSourceDied || feed.error()->code == ENODEV;
+    machine_changed_ |= failures > 0 && is_gone;
     if (!slot.box) {
       if (!shortfall) shortfall = feed.error();
     } else {

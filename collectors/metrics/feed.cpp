@@ -1,7 +1,6 @@
 #include "collectors/metrics/feed.h"
 
 #include <algorithm>
-#include <cerrno>
 
 namespace pmu {
 namespace {
@@ -57,7 +56,7 @@ void Feed::read(Duration now) {
   fail(read.error());
   // Opening it anew would not make another tool give way.
   if (read.error().reason != Reason::kBusy) ++bad_reads_in_a_row_;
-  if (read.error().code == ESTALE || bad_reads_in_a_row_ >= kBadReadsBeforeReopening) {
+  if (read.error().cause == Cause::kSourceDied || bad_reads_in_a_row_ >= kBadReadsBeforeReopening) {
     source_.reset();
     back_off(now);
     open_if_due(now);

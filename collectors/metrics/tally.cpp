@@ -7,7 +7,7 @@
 namespace pmu {
 namespace {
 
-// A group that takes turns can miss a short interval altogether. That time is kept for the next
+// A multiplexed group can miss a short interval altogether. That time is kept for the next
 // interval to estimate, or frequent reads would undercount. Longer starvation stays unknown.
 constexpr Duration kLongestTurn = std::chrono::seconds{1};
 

@@ -19,6 +19,9 @@ struct Health {
   double planned_coverage = 1;  ///< See CollectorPlan::coverage.
   std::uint64_t errors = 0;
   double duration_seconds = 0;
+
+  /// The two times are read a moment apart, so they need not be quite equal.
+  bool is_multiplexed() const { return running_seconds < 0.99 * enabled_seconds; }
 };
 
 }  // namespace pmu

@@ -5,13 +5,13 @@
 namespace pmu {
 namespace {
 
-constexpr std::size_t kStopwatchesOfACgroup = 2;  // See open_cgroup_source.
+constexpr std::size_t kCpuClocksOfACgroup = 2;  // See open_cgroup_source.
 
 std::size_t descriptors_of(const std::vector<SourceSpec>& sources) {
   std::size_t descriptors = 0;
   for (const auto& source : sources) {
     if (source.access == Access::kPerf || source.access == Access::kFile) {
-      descriptors += source.counters.size() + (source.cgroup.empty() ? 0 : kStopwatchesOfACgroup);
+      descriptors += source.counters.size() + (source.cgroup.empty() ? 0 : kCpuClocksOfACgroup);
     }
   }
   return descriptors;

@@ -36,8 +36,8 @@ struct Alias {
 };
 
 /// The terms and the named events of a PMU. PMUs of one family usually share one.
-struct Vocabulary {
-  std::map<std::string, BitField> formats;
+struct PmuFormat {
+  std::map<std::string, BitField> terms;
   std::map<std::string, Alias> aliases;
 };
 
@@ -95,7 +95,7 @@ struct Pmu {
   std::string family;  ///< "uncore_imc", "cpu"
   Access access = Access::kPerf;
   std::uint32_t perf_type = 0;
-  std::shared_ptr<const Vocabulary> vocabulary;
+  std::shared_ptr<const PmuFormat> format;
   Limits limits;
   std::vector<Box> boxes;
   std::vector<IsolatedBox> isolated;

@@ -21,7 +21,7 @@ struct CounterSpec {
   std::string path;        ///< See Alias.
   std::uint64_t wrap = 0;  ///< See Alias.
   /// kPerf: no event of the PMU, but the nanoseconds for which its group runs. It takes no counter.
-  bool stopwatch = false;
+  bool cpu_clock = false;
 
   bool operator==(const CounterSpec&) const = default;
 };

@@ -21,7 +21,7 @@ struct Workload {
 };
 
 /// The workloads of one kind that were asked for, at one moment.
-struct Census {
+struct WorkloadList {
   std::vector<Workload> counted;  ///< Those with the best claim come first.
   std::size_t skipped = 0;        ///< Over the cap.
   std::size_t nested = 0;         ///< Inside another match, whose figures include them.
@@ -35,12 +35,12 @@ struct Census {
     counted.resize(cap);
   }
 
-  bool operator==(const Census&) const = default;
+  bool operator==(const WorkloadList&) const = default;
 };
 
 struct Workloads {
-  Census cgroups;
-  Census resctrl_groups;
+  WorkloadList cgroups;
+  WorkloadList resctrl_groups;
   Pmu resctrl;  ///< With a box for each counted group on each cache.
 };
 

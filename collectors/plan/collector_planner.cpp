@@ -24,6 +24,10 @@ struct Draft {
   bool optional = false;
 };
 
+bool is_by_design(Cause cause) {
+  return cause == Cause::kNoEvent || cause == Cause::kRuledOut || cause == Cause::kNeedsSwitch;
+}
+
 std::string family_of(const std::vector<const Input*>& inputs) {
   for (const Input* input : inputs) {
     if (!input->sites.empty()) return input->sites.front().pmu->family;
@@ -98,7 +102,7 @@ class CollectorPlanner {
       const Error& error = resolved.error();
       if (is_a_stand_in && error.cause == Cause::kNoEvent) return;
       plan.omissions.push_back(
-          {metric.name, series.labels, error, series.optional, error.cause != Cause::kOther});
+          {metric.name, series.labels, error, series.optional, is_by_design(error.cause)});
       return;
     }
     const auto program = std::make_shared<const Program>(resolved->formula);

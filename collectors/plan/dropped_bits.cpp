@@ -33,7 +33,7 @@ bool takes_effect(std::string_view term, std::uint64_t config, const Pmu& pmu) {
   const std::uint64_t umask = config >> 8 & 0xff;
   const bool request_table = code == 0x35 || code == 0x36;
   if (term == "filter_tid") {
-    const auto& formats = pmu.vocabulary->formats;
+    const auto& formats = pmu.format->terms;
     const auto enable = formats.find("tid_en");
     return enable == formats.end() || (config & enable->second.mask) != 0;
   }
@@ -54,8 +54,8 @@ bool takes_effect(std::string_view term, std::uint64_t config, const Pmu& pmu) {
 
 /// The generations before the discovery table, which alone have the thread filter's switch there.
 bool is_an_early_mesh_slice(const Pmu& pmu) {
-  const auto enable = pmu.vocabulary->formats.find("tid_en");
-  return pmu.family == "uncore_cha" && enable != pmu.vocabulary->formats.end() &&
+  const auto enable = pmu.format->terms.find("tid_en");
+  return pmu.family == "uncore_cha" && enable != pmu.format->terms.end() &&
          enable->second.mask == 1 << 19;
 }
 
@@ -71,7 +71,7 @@ bool loses_upper_half(const Encoding& encoding, const Pmu& pmu, const Machine& m
 }
 
 std::array<std::uint64_t, 4> dropped_bits(const Encoding& encoding, const Pmu& pmu) {
-  const auto& formats = pmu.vocabulary->formats;
+  const auto& formats = pmu.format->terms;
   // Other drivers take their words whole, or refuse what they do not know.
   const bool uncore = pmu.family.starts_with("uncore_");
   const bool masks = uncore || pmu.family == "cpu" || pmu.family.starts_with("amd_");
@@ -90,8 +90,8 @@ std::array<std::uint64_t, 4> dropped_bits(const Encoding& encoding, const Pmu& p
 }
 
 bool selects_no_state(const Encoding& encoding, const Pmu& pmu) {
-  const auto state = pmu.vocabulary->formats.find("filter_state");
-  return state != pmu.vocabulary->formats.end() && (encoding.config[0] & 0xff) == kCacheLookup &&
+  const auto state = pmu.format->terms.find("filter_state");
+  return state != pmu.format->terms.end() && (encoding.config[0] & 0xff) == kCacheLookup &&
          (encoding.config.at(state->second.word) & state->second.mask) == 0;
 }
 

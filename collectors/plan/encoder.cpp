@@ -18,9 +18,9 @@ bool has_term(const std::vector<Term>& terms, std::string_view name) {
 }
 
 /// Event files use one name for a field that the PMUs call by several.
-Term as_the_pmu_names_it(Term term, const Vocabulary& vocabulary) {
-  const auto has = [&](const char* name) { return vocabulary.formats.contains(name); };
-  if (vocabulary.formats.contains(term.name)) return term;
+Term as_the_pmu_names_it(Term term, const PmuFormat& format) {
+  const auto has = [&](const char* name) { return format.terms.contains(name); };
+  if (format.terms.contains(term.name)) return term;
   if (term.name == "cmask" && has("thresh")) return {"thresh", term.value};
   if (term.name == "thresh" && has("cmask")) return {"cmask", term.value};
   // Some power controllers have only the top two bits of the umask.
@@ -34,22 +34,22 @@ Term as_the_pmu_names_it(Term term, const Vocabulary& vocabulary) {
 Result<std::vector<Term>> terms_of(const Event& event, const Pmu& pmu) {
   std::vector<Term> terms;
   if (!event.alias.empty()) {
-    const auto alias = pmu.vocabulary->aliases.find(event.alias);
-    if (alias == pmu.vocabulary->aliases.end()) {
+    const auto alias = pmu.format->aliases.find(event.alias);
+    if (alias == pmu.format->aliases.end()) {
       return Error{Reason::kNotPresent,
                    fmt::format("{} has no event '{}'", pmu.family, printable(event.alias))};
     }
     terms = alias->second.terms;
   }
   for (const auto& written : event.terms) {
-    Term term = as_the_pmu_names_it(written, *pmu.vocabulary);
+    Term term = as_the_pmu_names_it(written, *pmu.format);
     std::erase_if(terms, [&](const Term& earlier) { return earlier.name == term.name; });
     terms.push_back(std::move(term));
   }
   // A thread filter does nothing until it is switched on, and event files forget that.
   const auto thread = std::ranges::find(terms, "filter_tid", &Term::name);
   if (thread != terms.end() && thread->value != 0 && !has_term(terms, "tid_en") &&
-      pmu.vocabulary->formats.contains("tid_en")) {
+      pmu.format->terms.contains("tid_en")) {
     terms.push_back({"tid_en", 1});
   }
   return terms;
@@ -57,7 +57,7 @@ Result<std::vector<Term>> terms_of(const Event& event, const Pmu& pmu) {
 
 Error no_such_term(const Term& term, const Pmu& pmu) {
   std::vector<std::string> names;
-  for (const auto& [name, field] : pmu.vocabulary->formats) names.push_back(name);
+  for (const auto& [name, field] : pmu.format->terms) names.push_back(name);
   // Among names this short, any is near any other.
   const std::string hint = term.name.size() > 3 ? suggestion(term.name, names) : "";
   return unsupported(fmt::format("{} has no term '{}'{}", pmu.family, term.name, hint));
@@ -69,8 +69,8 @@ Result<Encoding> pack_terms(const std::vector<Term>& terms, const Pmu& pmu) {
   decltype(encoding.config) named{};
   decltype(encoding.config) covered{};
   for (const auto& term : terms) {
-    const auto listed = pmu.vocabulary->formats.find(term.name);
-    if (listed == pmu.vocabulary->formats.end()) {
+    const auto listed = pmu.format->terms.find(term.name);
+    if (listed == pmu.format->terms.end()) {
       const auto word = parse_bit_field(term.name + ":0-63");
       if (!word) return no_such_term(term, pmu);
       // Linux 6.1's metrics have a filter as `config`, after the event and the umask.

@@ -33,6 +33,7 @@ bool is_loaded(const std::string& driver, const Platform& platform, const Machin
 Error why_missing(const std::string& family, const UnitDescription& unit, const Platform& platform,
                   const Machine& machine) {
   const bool has_registers = !platform.registers.empty();
+  const Cause cause = has_registers ? Cause::kNeedsDirectAccess : Cause::kOther;
   if (machine.processor.hypervisor) {
     return {Reason::kNotPresent, "this virtual machine has no " + in_words(family),
             family == "cpu" ? "have the hypervisor offer a PMU, or run on bare metal"
@@ -40,11 +41,12 @@ Error why_missing(const std::string& family, const UnitDescription& unit, const 
   }
   if (unit.driver == "direct") {
     return {Reason::kNotPresent, "the kernel has no driver for the " + in_words(family),
-            has_registers ? "use `backend: direct`" : ""};
+            has_registers ? "use `backend: direct`" : "", 0, cause};
   }
   Error error{Reason::kNotPresent, "the kernel shows no " + in_words(family)};
   if (unit.driver.empty()) return error;
 
+  error.cause = cause;
   const std::string update =
       fmt::format("if the kernel is older than {}, update it{}",
                   unit.since_linux.empty() ? "the processor" : "Linux " + unit.since_linux,

@@ -16,7 +16,7 @@ bool writes_registers(const std::vector<SourceSpec>& sources) {
   });
 }
 
-/// Who counts only with free-running registers expects no write, so a probe must not be the first.
+/// A probe writes control registers, so it is skipped if the plan is otherwise read-only.
 void drop_lone_writing_probes(const std::vector<CollectorDefinition>& definitions,
                               const Machine& machine, const Settings& settings, Plan& plan) {
   if (std::ranges::any_of(plan.collectors, writes_registers, &CollectorPlan::sources)) return;

@@ -81,7 +81,7 @@ Result<Resolved> Resolver::bind(const Binding& binding, int depth) {
   }
   if (binding.multiplexes && !options_.multiplex) {
     return Error{
-        Reason::kDisabled, "its events would take turns with those of the defaults",
+        Reason::kDisabled, "its events would be multiplexed with those of the defaults",
         fmt::format("to have it anyway, set `collectors.{}.multiplex: true`", options_.collector),
         0, Cause::kNeedsSwitch};
   }

@@ -58,9 +58,8 @@ Event repeated(Event event, int turn) {
 /// One name can mean different things on different processors, and its code tells which.
 Result<void> check_alias(const Event& event, const Pmu& pmu) {
   for (const Term& known : event.alias_has) {
-    const auto alias = pmu.vocabulary->aliases.find(event.alias);
-    if (alias == pmu.vocabulary->aliases.end() ||
-        std::ranges::count(alias->second.terms, known) > 0)
+    const auto alias = pmu.format->aliases.find(event.alias);
+    if (alias == pmu.format->aliases.end() || std::ranges::count(alias->second.terms, known) > 0)
       continue;
     return Error{Reason::kNotSupported,
                  fmt::format("on this processor the kernel's {}/{}/ may count only a part: it is "
@@ -90,7 +89,7 @@ Result<Site> site_on(const Event& event, const Pmu& pmu, const Machine& machine)
     site.counter.counters = rule->second;
   }
   if (!event.alias.empty()) {
-    const Alias& alias = pmu.vocabulary->aliases.at(event.alias);
+    const Alias& alias = pmu.format->aliases.at(event.alias);
     site.counter.level = alias.level;
     site.counter.path = alias.path;
     site.counter.wrap = alias.wrap;

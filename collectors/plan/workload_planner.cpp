@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::string_view kCorePmu = "cpu";
 constexpr std::string_view kCrowding =
-    "its events take turns with the other collectors' on the cores, and only while a cgroup runs, "
-    "so theirs come out too low on a CPU that is partly idle";
+    "too few core counters: its events are multiplexed with those of other collectors, whose "
+    "counts then come out too low on a CPU that is partly idle";
 
 /// The machine as cgroups see it: each has a box of its own on each CPU, and there is no other.
 Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
@@ -43,9 +43,10 @@ Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
   return machine;
 }
 
-void add_census(const CollectorDefinition& definition, const Census& census, CollectorPlan& plan) {
+void add_workload_counts(const CollectorDefinition& definition, const WorkloadList& list,
+                         CollectorPlan& plan) {
   const std::map<std::string, std::size_t> numbers{
-      {"counted", census.counted.size()}, {"skipped", census.skipped}, {"nested", census.nested}};
+      {"counted", list.counted.size()}, {"skipped", list.skipped}, {"nested", list.nested}};
   Layout layout = *plan.layout;
   for (const MetricDefinition& metric : definition.metrics) {
     if (!metric.counts_workloads) continue;
@@ -68,16 +69,17 @@ void report_no_match(CollectorPlan& plan) {
                                "patterns: [/system.slice/*.service]`; `systemd-cgls` shows them"}}};
 }
 
-std::string cap_of(const Census& census) {
-  return fmt::format("the cap is {}", census.counted.size());
+std::string cap_of(const WorkloadList& list) {
+  return fmt::format("the cap is {}", list.counted.size());
 }
 
 /// It becomes the collector's status, before any other omission.
-void report_skipped(const Census& census, std::string_view noun, Error why, CollectorPlan& plan) {
-  if (census.skipped == 0) return;
-  why.message = fmt::format("{} of {} {} are skipped: {}", census.skipped,
-                            census.skipped + census.counted.size(), noun, why.message);
-  if (census.counted.empty()) plan.problem = why;
+void report_skipped(const WorkloadList& list, std::string_view noun, Error why,
+                    CollectorPlan& plan) {
+  if (list.skipped == 0) return;
+  why.message = fmt::format("{} of {} {} are skipped: {}", list.skipped,
+                            list.skipped + list.counted.size(), noun, why.message);
+  if (list.counted.empty()) plan.problem = why;
   plan.omissions.insert(plan.omissions.begin(),
                         {.metric = fmt::format("some {}", noun), .error = std::move(why)});
 }
@@ -103,12 +105,12 @@ class WorkloadPlanner {
     std::erase_if(measured_.metrics, std::mem_fn(&MetricDefinition::counts_workloads));
   }
 
-  CollectorPlan for_cgroups(Census census, const Usage& others, std::size_t limit) const {
+  CollectorPlan for_cgroups(WorkloadList list, const Usage& others, std::size_t limit) const {
     // What the machine lacks matters more than whether any cgroup matches.
     const std::vector<Workload> any{{"/", "/"}};
     CollectorPlan one = plan_on(machine_of_cgroups(machine_, any));
     if (one.problem) return one;
-    if (census.problem) return without_series(*census.problem);
+    if (list.problem) return without_series(*list.problem);
     const bool crowds = crowds_out_others(others, one);
     const auto own = settings_.collectors.find(definition_.name);
     if (crowds && (own == settings_.collectors.end() || !own->second.multiplex)) {
@@ -118,44 +120,44 @@ class WorkloadPlanner {
     }
 
     const std::size_t taken = kReservedDescriptors + others.descriptors;
-    const std::size_t needed = taken + census.counted.size() * descriptors_of(one);
-    Error why{Reason::kDisabled, cap_of(census),
+    const std::size_t needed = taken + list.counted.size() * descriptors_of(one);
+    Error why{Reason::kDisabled, cap_of(list),
               "raise `collectors.cgroup.max_cgroups`, or narrow the patterns"};
     if (needed > limit) {
-      census.keep_at_most((limit - std::min(taken, limit)) / descriptors_of(one));
+      list.keep_at_most((limit - std::min(taken, limit)) / descriptors_of(one));
       why = {Reason::kFdLimit,
              fmt::format("the plan needs {} descriptors and {} are allowed", needed, limit),
              fmt::format("raise the hard limit, as with LimitNOFILE={} in the service's unit",
                          needed)};
     }
 
-    CollectorPlan plan = plan_on(machine_of_cgroups(machine_, census.counted));
-    if (census.counted.empty()) report_no_match(plan);
-    report_skipped(census, "cgroups", why, plan);
+    CollectorPlan plan = plan_on(machine_of_cgroups(machine_, list.counted));
+    if (list.counted.empty()) report_no_match(plan);
+    report_skipped(list, "cgroups", why, plan);
     if (plan.problem) return without_series(*plan.problem);
-    add_census(definition_, census, plan);
+    add_workload_counts(definition_, list, plan);
     plan.units = one.units;
     if (crowds) plan.warnings.emplace_back(kCrowding);
-    if (census.nested > 0) {
+    if (list.nested > 0) {
       plan.warnings.emplace_back(
           "a match inside another match gets no series, because the outer one includes it");
     }
-    if (census.cut_short) {
+    if (list.cut_short) {
       plan.warnings.emplace_back(
           "there are too many cgroups to search them all; use patterns without `**`");
     }
     return plan;
   }
 
-  CollectorPlan for_resctrl(const Census& census, const Pmu& resctrl) const {
-    if (census.problem) return without_series(*census.problem);
+  CollectorPlan for_resctrl(const WorkloadList& list, const Pmu& resctrl) const {
+    if (list.problem) return without_series(*list.problem);
     Machine machine = machine_;
     machine.pmus = {resctrl};
     CollectorPlan plan = plan_on(machine);
-    report_skipped(census, "resctrl groups",
-                   {Reason::kDisabled, cap_of(census), "raise `collectors.resctrl.max_groups`"},
+    report_skipped(list, "resctrl groups",
+                   {Reason::kDisabled, cap_of(list), "raise `collectors.resctrl.max_groups`"},
                    plan);
-    if (!plan.problem) add_census(definition_, census, plan);
+    if (!plan.problem) add_workload_counts(definition_, list, plan);
     return plan;
   }
 
@@ -169,7 +171,7 @@ class WorkloadPlanner {
   }
 
   const CollectorDefinition& definition_;
-  CollectorDefinition measured_;  // Without the census.
+  CollectorDefinition measured_;  // Without the counts of workloads.
   const Machine& machine_;
   const Settings& settings_;
 };

@@ -48,15 +48,14 @@ Event as_arm_names_it(Event event, const Pmu* core) {
   static const std::map<std::string, std::string> kNames = {{"cpu-cycles", "cpu_cycles"},
                                                             {"instructions", "inst_retired"}};
   const auto other = kNames.find(event.alias);
-  if (other != kNames.end() && core != nullptr &&
-      core->vocabulary->aliases.contains(other->second)) {
+  if (other != kNames.end() && core != nullptr && core->format->aliases.contains(other->second)) {
     event.alias = other->second;
   }
   return event;
 }
 
 std::optional<Event> from_alias(const Pmu& pmu, const std::string& lower_name) {
-  const auto& aliases = pmu.vocabulary->aliases;
+  const auto& aliases = pmu.format->aliases;
   const auto found = std::ranges::find_if(
       aliases, [&](const auto& alias) { return to_lower(alias.first) == lower_name; });
   if (found == aliases.end()) return std::nullopt;
@@ -108,15 +107,16 @@ Error EventLookup::unknown(const std::string& name, const Pmu* pmu) const {
   std::vector<std::string> names;
   for (const auto& entry : catalog_.events()) names.push_back(entry.event.name);
   for (const auto& [own, text] : perfs_own_names()) names.push_back(own);
-  std::set<const Vocabulary*> seen;
+  std::set<const PmuFormat*> seen;
   for (const auto& each : machine_.pmus) {
-    if (!seen.insert(each.vocabulary.get()).second) continue;
-    for (const auto& [alias, meaning] : each.vocabulary->aliases) names.push_back(alias);
+    if (!seen.insert(each.format.get()).second) continue;
+    for (const auto& [alias, meaning] : each.format->aliases) names.push_back(alias);
   }
   std::erase_if(names, [lower = to_lower(name)](const auto& n) { return to_lower(n) == lower; });
   Error error = invalid(fmt::format("unknown event '{}'{}{}", name,
                                     pmu == nullptr ? "" : " for " + pmu->family,
                                     printable(suggestion(name, names))));
+  error.cause = Cause::kUnknownEvent;
   if (catalog_.events().empty()) error.fix = "the vendor's names need a catalog: see --catalog";
   return error;
 }
@@ -175,7 +175,7 @@ Result<Event> EventLookup::find_on_pmu(const Event& written) const {
     if (!listed) return listed.error();
     event = *listed;
   }
-  if (!event && pmu->vocabulary->formats.contains(lower)) event = Event{.terms = {{lower, 1}}};
+  if (!event && pmu->format->terms.contains(lower)) event = Event{.terms = {{lower, 1}}};
   if (!event) return unknown(written.alias, pmu);
   event->pmu = name;
   return *std::move(event);

@@ -201,7 +201,7 @@ void add_likwid_group(const LikwidGroup& group, const LikwidNames& names, const 
                       SetContents& contents) {
   contents.summary = group.summary;
   if (group.needs_smt_off && lookup.machine().constants.at("smt_on") != 0) {
-    warn(contents, "the group asks for SMT to be off; it is on, so the events take turns");
+    warn(contents, "the group asks for SMT to be off; it is on, so the events are multiplexed");
   }
   GroupTranslator translator{names, lookup, contents};
   translator.add_events(group.events);

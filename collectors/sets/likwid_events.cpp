@@ -95,13 +95,14 @@ Result<Event> fixed_event(const LikwidEvent& line, const LikwidPlace& place,
   }
   if (unit.direct && lookup.backend() != Backend::kDirect) {
     return Error{Reason::kNotPresent, fmt::format("only direct access reaches {}", unit.names[0]),
-                 "use --backend=direct, or `backend: direct` for this set"};
+                 "use --backend=direct, or `backend: direct` for this set", 0,
+                 Cause::kNeedsDirectAccess};
   }
   for (Event event : unit.choices) {
     const auto sites = lookup.sites(event);
     if (!sites) continue;
     if (!event.alias.empty()) {
-      const Alias& alias = sites->front().pmu->vocabulary->aliases.at(event.alias);
+      const Alias& alias = sites->front().pmu->format->aliases.at(event.alias);
       event.scale = alias.scale;
       event.unit = alias.unit;
     }

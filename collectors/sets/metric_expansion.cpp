@@ -165,8 +165,7 @@ Result<Formula> MetricExpansion::expand_event(const std::string& name) {
   auto event = find_event(name);
   if (event) {
     contents_.events.emplace(key, *std::move(event));
-  } else if (event.error().message.starts_with("unknown event") &&
-             unknown_.size() < kUnknownNameLimit) {
+  } else if (event.error().cause == Cause::kUnknownEvent && unknown_.size() < kUnknownNameLimit) {
     unknown_.push_back(name);
   } else {
     return event.error();

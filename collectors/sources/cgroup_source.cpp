@@ -13,28 +13,29 @@ namespace {
 
 class CgroupSource final : public Source {
  public:
-  CgroupSource(std::unique_ptr<Source> stopwatch, std::unique_ptr<Source> events,
+  CgroupSource(std::unique_ptr<Source> cpu_clock, std::unique_ptr<Source> events,
                const SourceSpec& spec)
-      : stopwatch_(std::move(stopwatch)),
+      : cpu_clock_(std::move(cpu_clock)),
         events_(std::move(events)),
         before_{.values = std::vector<Value>(spec.counters.size() + 1)},
         excludes_guests_(spec.excludes_guests) {}
 
   Result<void> read(Reading& reading) override {
-    if (auto done = stopwatch_->read(reading); !done) return done;
+    if (auto done = cpu_clock_->read(reading); !done) return done;
     const Duration on_cpu{reading.values.front().count};
     if (auto done = events_->read(reading); !done) return done;
 
     const bool counted =
         !std::equal(reading.values.begin(), reading.values.end() - 1, before_.values.begin(),
                     [](const Value& now, const Value& then) { return now.count == then.count; });
-    Lap lap{.on_cpu = on_cpu - std::exchange(on_cpu_, on_cpu),
-            .counting = Duration{reading.values.back().count - before_.values.back().count},
-            .counted = counted,
-            .took_turns = reading.enabled - before_.enabled != reading.running - before_.running};
+    CgroupInterval interval{
+        .on_cpu = on_cpu - std::exchange(on_cpu_, on_cpu),
+        .counting = Duration{reading.values.back().count - before_.values.back().count},
+        .counted = counted,
+        .multiplexed = reading.enabled - before_.enabled != reading.running - before_.running};
     // Time inside a guest is left out on purpose, and must not be estimated.
-    if (excludes_guests_ && !lap.took_turns) lap.on_cpu = lap.counting;
-    times_.add(lap);
+    if (excludes_guests_ && !interval.multiplexed) interval.on_cpu = interval.counting;
+    times_.add(interval);
     before_ = reading;
 
     reading.enabled = times_.enabled();
@@ -46,8 +47,8 @@ class CgroupSource final : public Source {
   std::optional<Error> shortfall() const override { return events_->shortfall(); }
 
  private:
-  std::unique_ptr<Source> stopwatch_;
-  std::unique_ptr<Source> events_;  // Their own stopwatch is the last.
+  std::unique_ptr<Source> cpu_clock_;
+  std::unique_ptr<Source> events_;  // Their own cpu-clock event is the last.
   Reading before_;
   bool excludes_guests_;
   Duration on_cpu_{};
@@ -68,7 +69,7 @@ class RemovedCgroup final : public Source {
   std::size_t counters_;
 };
 
-/// The stopwatch opens even where all the events are refused.
+/// The cpu-clock event opens even where all the events are refused.
 bool has_an_event(Source& events) {
   Reading reading;
   return !events.shortfall() || !events.read(reading) ||
@@ -76,9 +77,9 @@ bool has_an_event(Source& events) {
 }
 
 Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& spec) {
-  const CounterSpec stopwatch{.event = "cpu-clock", .stopwatch = true};
+  const CounterSpec cpu_clock{.event = "cpu-clock", .cpu_clock = true};
   SourceSpec group = spec;
-  group.counters = {stopwatch};
+  group.counters = {cpu_clock};
   auto beside = open_perf_source(host, group);
   if (!beside && beside.error().code == ENOENT) {
     return Error{Reason::kNotSupported, "the kernel's perf_event controller is not on cgroup v2",

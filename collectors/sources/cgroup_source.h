@@ -5,8 +5,8 @@
 
 namespace pmu {
 
-/// A cgroup's events on one CPU, with two stopwatches: one in their group, and one beside it that
-/// never waits for a counter. A cgroup that has been removed is no error: it has no values.
+/// A cgroup's events on one CPU, with two cpu-clock events: one in their group, and one beside it
+/// that never waits for a counter. A cgroup that has been removed is no error: it has no values.
 Result<std::unique_ptr<Source>> open_cgroup_source(Host& host, const SourceSpec& spec);
 
 }  // namespace pmu

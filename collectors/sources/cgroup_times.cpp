@@ -12,15 +12,16 @@ constexpr Duration kLongestWait = std::chrono::milliseconds{50};
 
 }  // namespace
 
-void CgroupTimes::add(const Lap& lap) {
+void CgroupTimes::add(const CgroupInterval& interval) {
   // Even an idle cgroup's times move, because a recording tells readings apart by them.
   constexpr Duration kTick{1};
   const Duration none{};
-  const Duration behind = lap.on_cpu - lap.counting;
+  const Duration behind = interval.on_cpu - interval.counting;
   const Duration lost = std::max(behind - std::exchange(ahead_, std::max(-behind, none)), none);
 
-  // A group that does not fit is started and stopped again, which its stopwatch sees.
-  const bool had_a_turn = lap.counting > none && (lap.counted || lap.counting > lost);
+  // A group that does not fit is started and stopped again, which its cpu-clock event sees.
+  const bool had_a_turn =
+      interval.counting > none && (interval.counted || interval.counting > lost);
   if (!had_a_turn) {
     waiting_ += lost;
     const bool is_starved = lost > none && waiting_ >= kLongestWait;
@@ -29,11 +30,11 @@ void CgroupTimes::add(const Lap& lap) {
     return;
   }
 
-  // The two stopwatches start and stop a little apart at each switch of tasks.
-  const bool is_skew = !lap.took_turns && lost < lap.counting / 10;
+  // The two cpu-clock events start and stop a little apart at each switch of tasks.
+  const bool is_skew = !interval.multiplexed && lost < interval.counting / 10;
   const Duration waited = std::exchange(waiting_, none);
-  enabled_ += lap.counting + (is_skew ? none : lost) + (waited < kLongestWait ? waited : none);
-  running_ += lap.counting;
+  enabled_ += interval.counting + (is_skew ? none : lost) + (waited < kLongestWait ? waited : none);
+  running_ += interval.counting;
 }
 
 }  // namespace pmu

@@ -21,12 +21,13 @@ class FileSource final : public Source {
     if (!value) {
       // A sysfs file whose device has gone gives ENODEV for ever, even if the device returns.
       Error error = value.error();
-      if (error.code == ENODEV) error.code = ESTALE;
+      if (error.code == ENODEV) error.cause = Cause::kSourceDied;
       return error;
     }
     if (!counter_.level) {
       if (*value < previous_ && !can_have_wrapped_to(*value)) {
-        return Error{Reason::kReadFailed, counter_.path + " went backwards", "", ESTALE};
+        return Error{Reason::kReadFailed, counter_.path + " went backwards"}.with_cause(
+            Cause::kSourceDied);
       }
       count_ +=
           static_cast<std::uint64_t>(*value - previous_) + (*value < previous_ ? counter_.wrap : 0);

@@ -40,8 +40,8 @@ class PerfSource final : public Source {
     const bool lags = times_are_a_clock_ && advance < elapsed * 9 / 10 - 50ms;
     const bool stopped = lags && (!pauses_in_guests_ || advance == Duration::zero());
     if (stopped || raw_.values.size() != positions_.size()) {
-      return Error{Reason::kReadFailed, name_ + " has stopped, as when a CPU goes offline", "",
-                   ESTALE};
+      return Error{Reason::kReadFailed, name_ + " has stopped, as when a CPU goes offline"}
+          .with_cause(Cause::kSourceDied);
     }
 
     reading.enabled = raw_.enabled;
@@ -75,7 +75,7 @@ class PerfSource final : public Source {
 
   Host& host_;
   std::string name_;
-  bool times_are_a_clock_;  // A cgroup's run only while it does.
+  bool times_are_a_clock_;  // A cgroup's times advance only while one of its tasks runs.
   bool pauses_in_guests_;
   Duration in_guests_{};
   Duration running_in_guests_{};

@@ -14,8 +14,8 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// After an error the same source is read again, and may catch up. The code ESTALE says that it
-  /// never will: it is then closed and opened anew.
+  /// After an error the same source is read again, and may catch up. Cause::kSourceDied says that
+  /// it never will: it is then closed and opened anew.
   virtual Result<void> read(Reading& reading) = 0;
 
   /// The longest it can go between reads, scraped or not.

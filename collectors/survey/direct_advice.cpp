@@ -9,9 +9,7 @@
 namespace pmu {
 namespace {
 
-bool direct_would_mend(const Error& error) {
-  return error.fix.find("`backend: direct`") != std::string::npos;
-}
+bool direct_would_mend(const Error& error) { return error.cause == Cause::kNeedsDirectAccess; }
 
 bool direct_would_help(const CollectorPlan& collector) {
   if (collector.problem) return collector.enabled && direct_would_mend(*collector.problem);

@@ -162,8 +162,9 @@ Plan Surveyor::plan(Survey& survey, const std::vector<CollectorDefinition>& defi
   return plan;
 }
 
-Prospect Surveyor::plan_whole(Survey survey, const std::vector<CollectorDefinition>& definitions,
-                              const Settings& settings) {
+PlannedMachine Surveyor::plan_whole(Survey survey,
+                                    const std::vector<CollectorDefinition>& definitions,
+                                    const Settings& settings) {
   Plan planned = plan(survey, definitions, settings);
   WorkloadBasis basis{.survey = survey, .others = planned.before_workloads};
   std::ranges::copy_if(definitions, std::back_inserter(basis.definitions),
@@ -172,12 +173,12 @@ Prospect Surveyor::plan_whole(Survey survey, const std::vector<CollectorDefiniti
   return {std::move(survey), std::move(planned)};
 }
 
-Result<Prospect> Surveyor::prospect(const Settings& settings) {
+Result<PlannedMachine> Surveyor::plan_machine(const Settings& settings) {
   auto found = survey(settings);
   if (!found) return found.error();
   auto definitions = define(*found, settings);
   if (!definitions) return definitions.error();
-  Prospect whole = plan_whole(*std::move(found), *definitions, settings);
+  PlannedMachine whole = plan_whole(*std::move(found), *definitions, settings);
 
   platform_.reset();
   definitions_.reset();
@@ -190,7 +191,7 @@ Result<Prospect> Surveyor::prospect(const Settings& settings) {
   return whole;
 }
 
-Result<Prospect> Surveyor::follow(const Settings& settings, bool reads_files) {
+Result<PlannedMachine> Surveyor::follow(const Settings& settings, bool reads_files) {
   auto machine = discover_topology(host_, settings.count_isolated_cpus);
   if (!machine) return machine.error();
   auto platform = platform_ ? Result<Platform>{*platform_} : load_platform({}, machine->processor);
@@ -208,7 +209,7 @@ Result<Prospect> Surveyor::follow(const Settings& settings, bool reads_files) {
   return plan_whole(*std::move(found), *definitions, settings);
 }
 
-Prospect Surveyor::follow_workloads(const Settings& settings) {
+PlannedMachine Surveyor::follow_workloads(const Settings& settings) {
   Survey survey = workload_basis_->survey;
   Plan planned = plan(survey, workload_basis_->definitions, settings, workload_basis_->others);
   return {std::move(survey), std::move(planned), true};

@@ -24,7 +24,7 @@ struct Survey {
 };
 
 /// A machine, and what is to be measured on it.
-struct Prospect {
+struct PlannedMachine {
   Survey survey;
   Plan plan;
   bool only_workloads = false;  ///< The collectors that the plan lacks stay as they are.
@@ -62,14 +62,14 @@ class Surveyor {
             const Settings& settings, const Usage& beside = {});
 
   /// The three steps above, in turn.
-  Result<Prospect> prospect(const Settings& settings);
-  /// Plans again with the settings of the last good prospect. A set's names resolve to the PMUs
+  Result<PlannedMachine> plan_machine(const Settings& settings);
+  /// Plans again with the settings of the last good plan. A set's names resolve to the PMUs
   /// that there are, so for new hardware it `reads_files` again. If they have been broken since,
   /// what they said before stands.
-  Result<Prospect> follow(const Settings& settings, bool reads_files);
+  Result<PlannedMachine> follow(const Settings& settings, bool reads_files);
   /// The same when only workloads have come or gone. It plans their collectors alone, and does not
   /// look at the hardware.
-  Prospect follow_workloads(const Settings& settings);
+  PlannedMachine follow_workloads(const Settings& settings);
 
   /// It is cheap to get.
   Fingerprint fingerprint(const Settings& settings);
@@ -82,8 +82,8 @@ class Surveyor {
     Usage others;
   };
 
-  Prospect plan_whole(Survey survey, const std::vector<CollectorDefinition>& definitions,
-                      const Settings& settings);
+  PlannedMachine plan_whole(Survey survey, const std::vector<CollectorDefinition>& definitions,
+                            const Settings& settings);
   Result<Survey> survey_of(Machine machine, Platform platform, const Settings& settings);
   std::optional<Error> fault_of(const Survey& survey, const std::string& family);
 

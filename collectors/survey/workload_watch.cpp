@@ -64,18 +64,18 @@ std::uint64_t WorkloadWatch::changes() {
   return changes_;
 }
 
-Census WorkloadWatch::count_cgroups() const {
+WorkloadList WorkloadWatch::count_cgroups() const {
   if (!cgroup_cap_) return {};
-  Census census = find_cgroups(host_, patterns_);
-  census.keep_at_most(*cgroup_cap_);
-  return census;
+  WorkloadList list = find_cgroups(host_, patterns_);
+  list.keep_at_most(*cgroup_cap_);
+  return list;
 }
 
-Census WorkloadWatch::count_resctrl_groups() const {
+WorkloadList WorkloadWatch::count_resctrl_groups() const {
   if (!resctrl_cap_) return {};
-  Census census = find_resctrl_groups(host_);
-  census.keep_at_most(*resctrl_cap_);
-  return census;
+  WorkloadList list = find_resctrl_groups(host_);
+  list.keep_at_most(*resctrl_cap_);
+  return list;
 }
 
 }  // namespace pmu

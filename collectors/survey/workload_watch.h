@@ -22,15 +22,15 @@ class WorkloadWatch {
   std::uint64_t changes();
 
  private:
-  Census count_cgroups() const;
-  Census count_resctrl_groups() const;
+  WorkloadList count_cgroups() const;
+  WorkloadList count_resctrl_groups() const;
 
   Host& host_;
   CgroupPatterns patterns_;
   std::optional<std::size_t> cgroup_cap_;   // Nothing while the collector is off.
   std::optional<std::size_t> resctrl_cap_;  // Likewise.
-  Census cgroups_;
-  Census resctrl_groups_;
+  WorkloadList cgroups_;
+  WorkloadList resctrl_groups_;
   std::uint64_t changes_ = 0;
 };
 

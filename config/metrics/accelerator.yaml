@@ -6,10 +6,10 @@ priority: 35
 options:
   by_engine:
     kind: flag
-    help: Split the bytes of DSA and IAA by `engine`. Their events then take turns on the counters.
+    help: Split the bytes of DSA and IAA by `engine`. Their events are then multiplexed.
   by_work_queue:
     kind: flag
-    help: Split requests by `work_queue`. Beyond six queues a device, events take turns.
+    help: Split requests by `work_queue`. Beyond six queues a device, events are multiplexed.
   enable_qat_telemetry:
     kind: flag
     help: Turn QAT's telemetry on where it is off, and off again at the end.

@@ -157,7 +157,7 @@ Result<AccelMeter> AccelMeter::prepare(Surveyor& surveyor, Settings settings,
 }
 
 Result<void> AccelMeter::open(Host& host, SourceOpener& sources) {
-  crew_.emplace(host, sources, std::move(first_plan_));
+  collector_set_.emplace(host, sources, std::move(first_plan_));
   collector().read();
   const Health& health = collector().health();
   if (health.units_active == 0 && health.status.reason != Reason::kOk) return health.status;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 #include "collectors/survey/survey.h"
 #include "daemon/commands/accel_table.h"
 #include "daemon/commands/warnings.h"
@@ -40,7 +40,7 @@ class AccelMeter {
 
   Result<void> define(const AccelOptions& options);
   Result<Plan> plan();
-  Collector& collector() { return crew_->collectors().front(); }
+  Collector& collector() { return collector_set_->collectors().front(); }
 
   Surveyor* surveyor_;
   Settings settings_;
@@ -48,7 +48,7 @@ class AccelMeter {
   std::vector<Columns> columns_;
   Fingerprint fingerprint_;
   Plan first_plan_;
-  std::optional<Crew> crew_;
+  std::optional<CollectorSet> collector_set_;
   Warnings warnings_;
 };
 

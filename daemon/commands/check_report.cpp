@@ -7,7 +7,7 @@
 #include <set>
 
 #include "collectors/base/text.h"
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 
 namespace pmu {
 namespace {
@@ -104,9 +104,7 @@ void add_omissions(std::string& text, const CollectorPlan& plan) {
   }
 }
 
-bool takes_turns(const Health& health) {
-  return health.up && health.running_seconds < 0.99 * health.enabled_seconds;
-}
+bool is_multiplexed(const Health& health) { return health.up && health.is_multiplexed(); }
 
 std::size_t add_collector(std::string& text, Collector& collector) {
   const CollectorPlan& plan = collector.plan();
@@ -128,25 +126,25 @@ std::size_t add_collector(std::string& text, Collector& collector) {
   text += families;
   if (series > 0) add_cost(text, plan);
   if (!plan.problem) add_omissions(text, plan);
-  if (takes_turns(health)) {
+  if (is_multiplexed(health)) {
     add_row(text, "  coverage",
             fmt::format("{:.0f}%: its events {}, so its counts are estimates",
                         100 * health.running_seconds / health.enabled_seconds,
                         plan.coverage < 1 ? "are multiplexed by design on this processor"
-                                          : "take turns with others"));
+                                          : "are multiplexed with others"));
   }
   for (const auto& warning : plan.warnings) add_row(text, "  note", warning);
   return series;
 }
 
-void add_full_units(std::string& text, Crew& crew) {
+void add_full_units(std::string& text, CollectorSet& collector_set) {
   struct Demand {
     int counters = 0;
     int available = 0;
     std::vector<std::string> switches;
   };
   std::map<std::string, Demand> demands;
-  for (const Collector& collector : crew.collectors()) {
+  for (const Collector& collector : collector_set.collectors()) {
     if (collector.health().units_active == 0) continue;
     for (const UnitUse& use : collector.plan().units) {
       if (use.counters == 0 || use.available == 0) continue;
@@ -158,41 +156,41 @@ void add_full_units(std::string& text, Crew& crew) {
   }
   for (const auto& [family, demand] : demands) {
     if (demand.counters < demand.available) continue;
-    add_row(
-        text, "Full unit",
-        fmt::format("{} has {} general counters and {} are taken, so {}; free it with {}", family,
-                    demand.available, demand.counters,
-                    demand.counters > demand.available ? "its events take turns"
-                                                       : "another tool would take turns with us",
-                    join(demand.switches, " or ")));
+    add_row(text, "Full unit",
+            fmt::format("{} has {} general counters and {} are taken, so {}; free it with {}",
+                        family, demand.available, demand.counters,
+                        demand.counters > demand.available
+                            ? "its events are multiplexed"
+                            : "another tool's events would be multiplexed with ours",
+                        join(demand.switches, " or ")));
   }
 }
 
 /// Fixed counters and filters are competed for too, which no count of general counters shows.
-void add_competitors(std::string& text, Crew& crew) {
+void add_competitors(std::string& text, CollectorSet& collector_set) {
   std::vector<std::string> names;
-  for (const Collector& collector : crew.collectors()) {
-    if (takes_turns(collector.health()) && collector.plan().coverage == 1)
+  for (const Collector& collector : collector_set.collectors()) {
+    if (is_multiplexed(collector.health()) && collector.plan().coverage == 1)
       names.push_back(collector.plan().name);
   }
   if (names.empty()) return;
-  add_row(text, "Taking turns",
+  add_row(text, "Multiplexed",
           join(names, ", ") + ": turn some off, unless a running daemon or another tool is why");
 }
 
 }  // namespace
 
-std::string check_report(Host& host, SourceOpener& sources, Prospect prospect) {
+std::string check_report(Host& host, SourceOpener& sources, PlannedMachine planned_machine) {
   std::string text;
-  add_machine(text, prospect.survey);
-  const auto warnings = prospect.plan.warnings;
-  Crew crew{host, sources, std::move(prospect.plan)};
+  add_machine(text, planned_machine.survey);
+  const auto warnings = planned_machine.plan.warnings;
+  CollectorSet collector_set{host, sources, std::move(planned_machine.plan)};
   host.sleep(kTrialLength);
-  crew.read();
+  collector_set.read();
 
   std::size_t series = 0;
   std::size_t descriptors = 0;
-  for (Collector& collector : crew.collectors()) {
+  for (Collector& collector : collector_set.collectors()) {
     series += add_collector(text, collector);
     descriptors += descriptors_of(collector.plan());
   }
@@ -200,8 +198,8 @@ std::string check_report(Host& host, SourceOpener& sources, Prospect prospect) {
   add_row(text, "In all",
           fmt::format("{} series from up to {}", series,
                       counted(descriptors, "descriptor", "descriptors")));
-  add_full_units(text, crew);
-  add_competitors(text, crew);
+  add_full_units(text, collector_set);
+  add_competitors(text, collector_set);
   for (const auto& warning : warnings) add_row(text, "Note", warning);
   return text;
 }

@@ -42,7 +42,7 @@ class Lister {
     std::set<std::string> families;
     for (const Pmu& pmu : lookup_.machine().pmus) {
       if (pmu.access == Access::kFile || !families.insert(pmu.family).second) continue;
-      for (const auto& [alias, meaning] : pmu.vocabulary->aliases) {
+      for (const auto& [alias, meaning] : pmu.format->aliases) {
         const std::string name = fmt::format("{}/{}/", pmu.family, alias);
         add(name, "", Event{.name = name, .pmu = pmu.family, .alias = alias});
       }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 #include "collectors/replay/recorder.h"
 #include "collectors/replay/recording_file.h"
 #include "daemon/process/output.h"
@@ -14,25 +14,25 @@ namespace pmu {
 Result<Recording> make_recording(Host& host, SourceOpener& sources, const Settings& settings,
                                  Duration length) {
   Recorder recorder{host, sources};
-  auto prospect = Surveyor{recorder}.prospect(settings);
-  if (!prospect) return prospect.error();
+  auto planned_machine = Surveyor{recorder}.plan_machine(settings);
+  if (!planned_machine) return planned_machine.error();
   const HeldSignals held;
-  Crew crew{recorder, recorder, std::move(prospect->plan)};
+  CollectorSet collector_set{recorder, recorder, std::move(planned_machine->plan)};
 
   recorder.start();
   const Duration start = host.now();
-  crew.read();
-  const auto before = crew.totals();
+  collector_set.read();
+  const auto before = collector_set.totals();
   const auto rounds = std::max<std::int64_t>(length / std::chrono::seconds{1}, 1);
   for (std::int64_t round = 1; round <= rounds; ++round) {
     if (stop_is_pending()) return invalid("the recording was interrupted");
     host.sleep(std::max(start + length * round / rounds - host.now(), Duration::zero()));
     if (round == rounds) length = host.now() - start;
-    crew.read();
+    collector_set.read();
   }
 
   Recording recording = recorder.finish(length);
-  for (const auto& [series, total] : crew.totals()) {
+  for (const auto& [series, total] : collector_set.totals()) {
     const auto first = before.find(series);
     if (first != before.end()) recording.totals[series] = total - first->second;
   }

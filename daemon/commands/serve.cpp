@@ -72,7 +72,7 @@ class Daemon {
         flags_(options.config),
         yield_file_(options.yield.file),
         replanner_(io_, share(session, session->surveyor()),
-                   [this](Prospect prospect) { adopt(std::move(prospect)); }),
+                   [this](PlannedMachine planned_machine) { adopt(std::move(planned_machine)); }),
         scheduler_(io_, {share(session, session->host()), share(session, session->sources())},
                    session->replays(), [this] { replanner_.look(); }) {}
 
@@ -98,13 +98,13 @@ class Daemon {
   }
 
  private:
-  void adopt(Prospect prospect) {
+  void adopt(PlannedMachine planned_machine) {
     if (!std::exchange(has_a_plan_, true)) {
-      spdlog::info("pmu-exporter {} on {}{}", PMU_VERSION, prospect.survey.platform.name,
+      spdlog::info("pmu-exporter {} on {}{}", PMU_VERSION, planned_machine.survey.platform.name,
                    session_->replays() ? ", replayed from a recording" : "");
       if (!session_->replays()) yield_watcher_.emplace(io_, yield_file_, scheduler_);
     }
-    scheduler_.reconcile(std::move(prospect));
+    scheduler_.reconcile(std::move(planned_machine));
   }
 
   void finish_start(const Result<void>& planned) {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "collectors/host/linux_host.h"
-#include "collectors/privilege/separation.h"
+#include "collectors/opener/separation.h"
 #include "collectors/replay/replay.h"
 #include "collectors/sources/sources.h"
 #include "collectors/survey/survey.h"

@@ -111,16 +111,16 @@ Result<Plan> StatMeter::plan(Surveyor& surveyor, Settings settings, const StatOp
 
 Result<StatMeter> StatMeter::open(Host& host, SourceOpener& sources, Plan plan,
                                   const StatOptions& options) {
-  StatMeter meter{Crew{host, sources, std::move(plan)}, names_what_to_count(options)};
+  StatMeter meter{CollectorSet{host, sources, std::move(plan)}, names_what_to_count(options)};
   if (const auto started = meter.check_started(); !started) return started.error();
-  meter.crew_.read();
+  meter.collector_set_.read();
   return meter;
 }
 
 Result<void> StatMeter::check_started() {
   std::optional<Error> cause;
   bool counts = false;
-  for (const Collector& collector : crew_.collectors()) {
+  for (const Collector& collector : collector_set_.collectors()) {
     const Health& health = collector.health();
     counts |= health.units_active > 0;
     if (!health.up &&
@@ -136,13 +136,13 @@ Result<void> StatMeter::check_started() {
 }
 
 void StatMeter::catch_up() {
-  for (Collector& collector : crew_.collectors()) collector.catch_up();
+  for (Collector& collector : collector_set_.collectors()) collector.catch_up();
 }
 
 std::vector<StatRow> StatMeter::read() {
-  crew_.read();
+  collector_set_.read();
   std::vector<StatRow> rows;
-  for (Collector& collector : crew_.collectors()) {
+  for (Collector& collector : collector_set_.collectors()) {
     const Health& health = collector.health();
     if (!health.up && (own_choice_ || !collector.plan().problem))
       warnings_.add(describe(health.status));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 #include "collectors/survey/survey.h"
 #include "daemon/commands/options.h"
 #include "daemon/commands/stat_format.h"
@@ -28,10 +28,11 @@ class StatMeter {
   Warnings& warnings() { return warnings_; }
 
  private:
-  StatMeter(Crew crew, bool own_choice) : crew_(std::move(crew)), own_choice_(own_choice) {}
+  StatMeter(CollectorSet collector_set, bool own_choice)
+      : collector_set_(std::move(collector_set)), own_choice_(own_choice) {}
   Result<void> check_started();
 
-  Crew crew_;
+  CollectorSet collector_set_;
   bool own_choice_;  // The user named what to count, so all that is missing deserves a word.
   Warnings warnings_;
 };

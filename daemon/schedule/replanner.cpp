@@ -25,31 +25,31 @@ struct Basis {
 };
 
 /// Nothing if the plan in force still holds.
-using Outcome = Result<std::optional<Prospect>>;
+using Outcome = Result<std::optional<PlannedMachine>>;
 
 Outcome plan_with(const Result<Settings>& settings, Basis& basis) {
   if (!settings) return settings.error();
   basis.settings = std::make_shared<const Settings>(*settings);
   // It is taken first, so that a change during the survey is seen at the next look.
   basis.fingerprint = basis.surveyor.fingerprint(*settings);
-  auto prospect = basis.surveyor.prospect(*settings);
-  if (!prospect) return prospect.error();
-  return std::optional{*std::move(prospect)};
+  auto planned_machine = basis.surveyor.plan_machine(*settings);
+  if (!planned_machine) return planned_machine.error();
+  return std::optional{*std::move(planned_machine)};
 }
 
 Outcome follow_machine(Basis& basis, bool may_read_files) {
   const Settings& settings = *basis.settings;
   const Fingerprint before = std::exchange(basis.fingerprint, basis.surveyor.fingerprint(settings));
-  if (basis.fingerprint == before) return std::optional<Prospect>{};
+  if (basis.fingerprint == before) return std::optional<PlannedMachine>{};
   const bool hardware_changed = basis.fingerprint.hardware != before.hardware;
   if (!hardware_changed && basis.fingerprint.retests == before.retests) {
     spdlog::debug("workloads have changed, so their collectors have a new plan");
     return std::optional{basis.surveyor.follow_workloads(settings)};
   }
-  auto prospect = basis.surveyor.follow(settings, hardware_changed && may_read_files);
-  if (!prospect) return prospect.error();
+  auto planned_machine = basis.surveyor.follow(settings, hardware_changed && may_read_files);
+  if (!planned_machine) return planned_machine.error();
   if (hardware_changed) spdlog::info("the machine has changed, so there is a new plan");
-  return std::optional{*std::move(prospect)};
+  return std::optional{*std::move(planned_machine)};
 }
 
 /// Lets a thread that may be abandoned answer on the io_context, for as long as that is wanted.
@@ -77,7 +77,7 @@ class ReturnPath {
 class Replanner::State : public std::enable_shared_from_this<State> {
  public:
   State(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
-        std::function<void(Prospect)> planned)
+        std::function<void(PlannedMachine)> planned)
       : io_(io),
         origin_(std::move(surveyor)),
         planned_(std::move(planned)),
@@ -184,7 +184,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
 
   boost::asio::io_context& io_;
   std::shared_ptr<const Surveyor> origin_;
-  std::function<void(Prospect)> planned_;
+  std::function<void(PlannedMachine)> planned_;
   std::shared_ptr<const Basis> basis_;
   std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();
   boost::asio::steady_timer timer_{io_};  // Checks on an attempt, or else waits for the next look.
@@ -198,7 +198,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
 };
 
 Replanner::Replanner(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
-                     std::function<void(Prospect)> planned)
+                     std::function<void(PlannedMachine)> planned)
     : io_(io), state_(std::make_shared<State>(io, std::move(surveyor), std::move(planned))) {}
 
 Replanner::~Replanner() = default;

@@ -30,7 +30,7 @@ class Replanner {
   static constexpr Duration kLongestBlock = std::chrono::seconds{5};
 
   Replanner(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
-            std::function<void(Prospect)> planned);
+            std::function<void(PlannedMachine)> planned);
   Replanner(const Replanner&) = delete;
   Replanner& operator=(const Replanner&) = delete;
   ~Replanner();

@@ -181,18 +181,18 @@ void Scheduler::retire(Entry& entry) {
   retired_.emplace_back(entry.name, std::exchange(entry.runner, nullptr)->retire());
 }
 
-void Scheduler::reconcile(Prospect prospect) {
-  if (prospect.only_workloads) {
-    for (CollectorPlan& plan : prospect.plan.collectors) {
+void Scheduler::reconcile(PlannedMachine planned_machine) {
+  if (planned_machine.only_workloads) {
+    for (CollectorPlan& plan : planned_machine.plan.collectors) {
       Entry& entry = **std::ranges::find(entries_, plan.name, &Entry::name);
       adopt(entry, std::move(plan));
     }
     return;
   }
 
-  update_warnings(warnings_, std::move(prospect.plan.warnings), "");
+  update_warnings(warnings_, std::move(planned_machine.plan.warnings), "");
   auto leaving = std::exchange(entries_, {});
-  for (CollectorPlan& plan : prospect.plan.collectors) {
+  for (CollectorPlan& plan : planned_machine.plan.collectors) {
     const auto old = std::ranges::find(leaving, plan.name, &Entry::name);
     Entry& entry = *entries_.emplace_back(
         old != leaving.end() ? *old : std::make_shared<Entry>(plan.name, health_layout(plan.name)));
@@ -201,7 +201,7 @@ void Scheduler::reconcile(Prospect prospect) {
   }
   for (const auto& entry : leaving) retire(*entry);
   while (retired_.size() > kMostRetired) retired_.pop_front();
-  machine_ = machine_snapshot(prospect.survey);
+  machine_ = machine_snapshot(planned_machine.survey);
   for (const auto& go : std::exchange(awaiting_a_plan_, {})) go();
 }
 

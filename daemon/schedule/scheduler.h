@@ -28,7 +28,7 @@ class Scheduler final : public MetricsProvider {
   ~Scheduler() override;
 
   /// Changes to a new plan. Sources that did not change stay open, and totals carry across.
-  void reconcile(Prospect prospect);
+  void reconcile(PlannedMachine planned_machine);
   void set_reloaded_well(bool well);
   void set_yielded(bool yielded);
   /// False if a collector has been at one job for longer than `limit`, and no other one is up.

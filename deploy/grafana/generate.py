@@ -10,8 +10,8 @@ NODE = 'job="$job", instance="$instance"'
 SOCKET = "Socket {{socket}}"
 COUNTED = ("The share of online CPUs that the core figures include. Below 100%, isolated CPUs are "
            "being left alone.")
-COVERAGE = ("The share of time for which a collector really counted. Below 100% it takes turns on "
-            "the counters, and its figures are estimates.")
+COVERAGE = ("The share of time for which a collector really counted. Below 100% its events are "
+            "multiplexed, and its figures are estimates.")
 
 
 def fleet(rule: str, more: str = "") -> str:

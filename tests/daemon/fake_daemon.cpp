@@ -73,7 +73,9 @@ FakeDaemon::FakeDaemon(FakeMachine machine, const Settings& settings,
     : log_(std::make_unique<Log>()), below_(std::make_shared<Below>(std::move(machine))) {
   if (prepare) prepare(host());
   replanner_.emplace(io_, std::shared_ptr<Surveyor>{below_, &below_->surveyor},
-                     [this](Prospect prospect) { scheduler_->reconcile(std::move(prospect)); });
+                     [this](PlannedMachine planned_machine) {
+                       scheduler_->reconcile(std::move(planned_machine));
+                     });
   scheduler_.emplace(io_, Hardware{{below_, &below_->host}, {below_, &below_->sources}}, false,
                      [this] { replanner_->look(); });
   if (!reload(settings)) throw std::runtime_error("there is no first plan");

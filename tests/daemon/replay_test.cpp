@@ -3,7 +3,7 @@
 #include <random>
 
 #include "collectors/base/file.h"
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 #include "collectors/replay/recording_file.h"
 #include "daemon/commands/record.h"
 #include "tests/collectors/vocabulary.h"
@@ -24,25 +24,25 @@ class Playing {
   explicit Playing(const Recording& recording, const Settings& settings = {})
       : length_(recording.length),
         replay_(recording, clock_),
-        crew_(replay_, replay_, Surveyor{replay_}.prospect(settings)->plan) {}
+        collector_set_(replay_, replay_, Surveyor{replay_}.plan_machine(settings)->plan) {}
 
   /// What each counter grows by when the recording plays through once more.
   Totals play() {
     constexpr int kSteps = 3;
-    const Totals before = crew_.totals();
+    const Totals before = collector_set_.totals();
     for (int step = 1; step <= kSteps; ++step) {
       clock_.advance(length_ * step / kSteps - length_ * (step - 1) / kSteps);
-      crew_.read();
+      collector_set_.read();
     }
     Totals growth;
-    for (const auto& [series, total] : crew_.totals()) {
+    for (const auto& [series, total] : collector_set_.totals()) {
       growth[series] = total - (before.contains(series) ? before.at(series) : 0);
     }
     return growth;
   }
 
   Reason reason(const std::string& name) {
-    for (const Collector& collector : crew_.collectors()) {
+    for (const Collector& collector : collector_set_.collectors()) {
       if (collector.plan().name == name) return collector.health().status.reason;
     }
     return Reason::kDisabled;
@@ -52,7 +52,7 @@ class Playing {
   FakeHost clock_{server("vm")};
   Duration length_;
   Replay replay_;
-  Crew crew_;
+  CollectorSet collector_set_;
 };
 
 void expect_totals(const Totals& replayed, const Totals& recorded) {

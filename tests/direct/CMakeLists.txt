@@ -1,1 +1,1 @@
-pmu_test(direct pmu_privilege pmu_rig pmu_formats)
+pmu_test(direct pmu_opener pmu_rig pmu_formats)

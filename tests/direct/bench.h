@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/direct/engine.h"
+#include "collectors/opener/engine/engine.h"
 #include "tests/direct/fake_registers.h"
 #include "tests/rig/fake_host.h"
 #include "tests/support/files.h"

@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <cmath>
 
-#include "collectors/direct/pci_address.h"
+#include "collectors/opener/engine/pci_address.h"
 
 namespace pmu::test {
 namespace {

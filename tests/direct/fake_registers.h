@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "collectors/base/time.h"
-#include "collectors/direct/register_space.h"
+#include "collectors/opener/engine/register_space.h"
 
 namespace pmu::test {
 

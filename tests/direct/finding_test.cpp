@@ -36,7 +36,7 @@ TEST(RegisterMaps, EachPlatformsMapIsForItsProcessorsAndItsTermsAreSafe) {
     ASSERT_TRUE(map) << describe(map.error());
     EXPECT_TRUE(map->describes(server(platform.name).processor));
     for (const auto& unit : map->units) {
-      for (const auto& [term, field] : unit.vocabulary.formats) {
+      for (const auto& [term, field] : unit.format.terms) {
         const bool in_control = unit.programmable() && field.word == 0;
         EXPECT_EQ(in_control ? field.mask & (1 << 17 | 1 << 20) : 0, 0) << unit.family << term;
       }

@@ -1,4 +1,4 @@
-#include "collectors/direct/linux_registers.h"
+#include "collectors/opener/engine/linux_registers.h"
 
 #include <gmock/gmock.h>
 

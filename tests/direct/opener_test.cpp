@@ -10,12 +10,12 @@
 #include "collectors/base/file.h"
 #include "collectors/host/linux_host.h"
 #include "collectors/host/topology.h"
-#include "collectors/privilege/capabilities.h"
-#include "collectors/privilege/guarded_opener.h"
-#include "collectors/privilege/opener_client.h"
-#include "collectors/privilege/opener_server.h"
-#include "collectors/privilege/protocol.h"
-#include "collectors/privilege/separation.h"
+#include "collectors/opener/capabilities.h"
+#include "collectors/opener/guarded_opener.h"
+#include "collectors/opener/opener_server.h"
+#include "collectors/opener/separation.h"
+#include "collectors/opener_client/opener_client.h"
+#include "collectors/opener_client/protocol.h"
 #include "tests/direct/bench.h"
 
 namespace pmu::test {

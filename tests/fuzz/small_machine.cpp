@@ -8,11 +8,11 @@ using Formats = std::map<std::string, const char*>;
 void add(Machine& machine, const std::string& family, std::optional<int> number, Formats formats,
          const std::map<std::string, Alias>& aliases, const Limits& limits) {
   formats.insert({{"event", "config:0-7"}, {"umask", "config:8-15"}, {"edge", "config:18"}});
-  Vocabulary vocabulary{.aliases = aliases};
-  for (const auto& [term, field] : formats) vocabulary.formats[term] = *parse_bit_field(field);
+  PmuFormat format{.aliases = aliases};
+  for (const auto& [term, field] : formats) format.terms[term] = *parse_bit_field(field);
   Pmu pmu{.name = number ? family + "_" + std::to_string(*number) : family,
           .family = family,
-          .vocabulary = std::make_shared<Vocabulary>(std::move(vocabulary)),
+          .format = std::make_shared<PmuFormat>(std::move(format)),
           .limits = limits};
   for (const Cpu& cpu : machine.cpus) {
     pmu.boxes.push_back(

@@ -45,7 +45,7 @@ def page_with(guest, holds):
 
 
 def test_cgroups_match_the_truth_through_the_opener_and_survive_change(tmp_path):
-    each = 7 * 5  # CPUs that are not isolated, times three events and two stopwatches.
+    each = 7 * 5  # CPUs that are not isolated, times three events and two cpu-clock events.
     config = "collectors: {cgroup: {patterns: [/apps/*, /jobs/*]}}"
     with boot("icx", tmp_path, "--append=isolcpus=7") as guest:
         guest.run("echo 3 >/proc/sys/kernel/perf_event_paranoid")
@@ -87,7 +87,7 @@ def test_cgroups_match_the_truth_through_the_opener_and_survive_change(tmp_path)
             assert events_open(guest, opener) == 0
 
 
-def test_a_unit_is_found_unasked_and_is_right_while_its_events_take_turns(tmp_path):
+def test_a_unit_is_found_unasked_and_is_right_while_its_events_are_multiplexed(tmp_path):
     unit = "/system.slice/spin.service"
     with boot("clx", tmp_path, "--systemd") as guest:
         with guest.daemon(*FLAGS, "--collector.core", launcher=NOT_BUSY,
@@ -98,7 +98,7 @@ def test_a_unit_is_found_unasked_and_is_right_while_its_events_take_turns(tmp_pa
             assert span.coverage("cgroup") < 0.8
             # Each change of turn stops the counters, and an emulated one takes long.
             assert_true_rates(guest, span, unit, tolerance=0.08)
-            assert "take turns" in guest.log()
+            assert "multiplexed" in guest.log()
 
             guest.run("systemctl stop spin")
             page_with(guest, lambda page: not page.select(INSTRUCTIONS, cgroup=unit))

@@ -88,7 +88,7 @@ def test_an_event_counts_at_its_own_rate_on_every_box(machine, tmp_path):
         assert_left_clean(guest)
 
 
-def test_more_events_than_counters_take_turns_under_their_constraints(tmp_path):
+def test_more_events_than_counters_are_multiplexed_under_their_constraints(tmp_path):
     # Two fit only the first counter, and the others need a filter value each.
     events = {f"uncore_cha_3/event={code & 0xff:#x},umask={code >> 8:#x},config1={filter_:#x}/":
               (code, filter_) for code, filter_ in

@@ -19,7 +19,7 @@ MEMORY = {"pmu_memory_read_bytes_total": "dram_read_bytes",
     ("gnr", "collectors: {cache: {multiplex: true}}", REQUESTERS),
     ("zen5", "collectors: {topdown: true, cache: true}", TOPDOWN | REQUESTERS),
 ], ids=["clx", "hsx", "spr", "zen4", "gnr", "zen5"])
-def test_events_that_take_turns_are_estimated_truly(machine, config, quantities, tmp_path):
+def test_multiplexed_events_are_estimated_truly(machine, config, quantities, tmp_path):
     with boot(machine, tmp_path) as guest, guest.daemon(config=config):
         assert quantities <= compare(guest.measure(), guest.truth, machine)
 

@@ -56,9 +56,9 @@ bool is_newer_than_the_list(const std::string& platform, const std::string& name
 
 /// One box of each family, with the terms and the aliases that the real driver gave it.
 Machine machine_in(const std::string& dump) {
-  std::map<std::string, Vocabulary> vocabularies;
+  std::map<std::string, PmuFormat> formats;
   for (const char* family : {"uncore_hbm", "uncore_cxlcm", "uncore_cxldp"}) {
-    vocabularies[family].formats = {{"event", {0, 0xff}}, {"umask", {0, 0xff00}}};
+    formats[family].terms = {{"event", {0, 0xff}}, {"umask", {0, 0xff00}}};
   }
   std::ifstream file{source_path("tests/emulator/sysfs/" + dump + ".txt")};
   for (std::string line; std::getline(file, line);) {
@@ -68,16 +68,16 @@ Machine machine_in(const std::string& dump) {
     const std::string_view pmu = steps[5];
     const std::string family{pmu.ends_with("_0") ? pmu.substr(0, pmu.size() - 2) : pmu};
     const std::string name{steps[7]};
-    if (steps[6] == "format") vocabularies[family].formats[name] = *parse_bit_field(cells[1]);
+    if (steps[6] == "format") formats[family].terms[name] = *parse_bit_field(cells[1]);
     if (const auto terms = parse_terms(cells[1]); terms && steps[6] == "events") {
-      vocabularies[family].aliases[name] = {.terms = *terms};
+      formats[family].aliases[name] = {.terms = *terms};
     }
   }
   Machine machine;
-  for (const auto& [family, vocabulary] : vocabularies) {
+  for (const auto& [family, format] : formats) {
     machine.pmus.push_back({.name = family,
                             .family = family,
-                            .vocabulary = std::make_shared<Vocabulary>(vocabulary),
+                            .format = std::make_shared<PmuFormat>(format),
                             .boxes = {Box{}}});
   }
   return machine;

@@ -15,7 +15,7 @@ const std::string kAmendsIceLake = "name: icelake-sp\nextends: icelake-sp\n";
 std::string report_of(const FakeMachine& machine, const Settings& settings = {}) {
   FakeHost host{machine};
   Sources sources{host, nullptr};
-  return check_report(host, sources, *Surveyor{host}.prospect(settings));
+  return check_report(host, sources, *Surveyor{host}.plan_machine(settings));
 }
 
 class UserFile : public testing::Test {
@@ -202,15 +202,15 @@ TEST(Check, NamesTheSwitchForWhatWouldTakeTurns) {
 
 TEST(Check, NamesTheCollectorsThatTakeTurns) {
   EXPECT_THAT(report_of(server("zen5"), {.collectors = {{"topdown", {.enabled = true}}}}),
-              testing::ContainsRegex("Taking turns +core, topdown: "));
-  EXPECT_THAT(report_of(server("zen5")), Not(HasSubstr("Taking turns")));
+              testing::ContainsRegex("Multiplexed +core, topdown: "));
+  EXPECT_THAT(report_of(server("zen5")), Not(HasSubstr("Multiplexed")));
 }
 
 TEST(Check, WithoutPrivilegeFillsNoUnitAndTellsWhatIsStillMeasured) {
   FakeHost host{server("icelake-sp")};
   host.set_privileges({});
   Sources sources{host, nullptr};
-  EXPECT_THAT(check_report(host, sources, *Surveyor{host}.prospect({})),
+  EXPECT_THAT(check_report(host, sources, *Surveyor{host}.plan_machine({})),
               AllOf(Not(HasSubstr("Full unit")), HasSubstr("core: not measured"),
                     HasSubstr("power: partly measured")));
 }

@@ -12,7 +12,7 @@ std::vector<std::uint32_t> demands(const FakePmu& pmu, const Groups& groups, boo
   if (watchdog && pmu.watchdog) configs.push_back(*pmu.watchdog);
   for (const SourceSpec* group : groups) {
     for (const auto& counter : group->counters) {
-      if (!counter.stopwatch) configs.push_back(counter.encoding.config[0]);
+      if (!counter.cpu_clock) configs.push_back(counter.encoding.config[0]);
     }
   }
   std::vector<std::uint32_t> masks;

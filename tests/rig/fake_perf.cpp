@@ -40,7 +40,7 @@ std::string family_of(const std::string& name) { return name.substr(0, name.rfin
 
 bool OpenGroup::has(const Select& select, std::size_t counter) const {
   const std::uint64_t config = spec.counters[counter].encoding.config[0];
-  if (spec.counters[counter].stopwatch) return false;
+  if (spec.counters[counter].cpu_clock) return false;
   return (select.cgroup.empty() || select.cgroup == spec.cgroup) &&
          (select.pmu.empty() || is_of(spec.pmu, select.pmu)) &&
          select.config.value_or(config) == config &&
@@ -111,7 +111,7 @@ Result<void> FakePerf::read(const OpenGroup& group, Reading& reading) const {
 void FakePerf::apply_rules(OpenGroup& group) const {
   group.left_share = last_match(shares_, 1.0, group);
   for (std::size_t i = 0; i < group.rates.size(); ++i) {
-    group.rates[i] = group.spec.counters[i].stopwatch ? 1e9 : last_match(rates_, 0.0, group, i);
+    group.rates[i] = group.spec.counters[i].cpu_clock ? 1e9 : last_match(rates_, 0.0, group, i);
   }
 }
 

@@ -22,10 +22,10 @@ Rig::Rig(FakeMachine machine, Settings first_settings,
 
 void Rig::reload() {
   fingerprint_ = surveyor_.fingerprint(settings);
-  auto prospect = surveyor_.prospect(settings);
-  if (!prospect) throw std::runtime_error(describe(prospect.error()));
-  prospect_ = *std::move(prospect);
-  for (const auto& plan : prospect_.plan.collectors) {
+  auto planned_machine = surveyor_.plan_machine(settings);
+  if (!planned_machine) throw std::runtime_error(describe(planned_machine.error()));
+  planned_machine_ = *std::move(planned_machine);
+  for (const auto& plan : planned_machine_.plan.collectors) {
     collectors_.try_emplace(plan.name, host, sources_).first->second.adopt(plan);
   }
 }

@@ -55,8 +55,8 @@ class Rig {
   const Health& health(const std::string& name) { return collector(name).health(); }
   /// As in pmu_collector_status_info.
   std::string_view reason(const std::string& name) { return to_string(health(name).status.reason); }
-  const Survey& survey() const { return prospect_.survey; }
-  const Plan& plan() const { return prospect_.plan; }
+  const Survey& survey() const { return planned_machine_.survey; }
+  const Plan& plan() const { return planned_machine_.plan; }
 
   FakeHost host;
   Settings settings;
@@ -64,7 +64,7 @@ class Rig {
  private:
   Sources sources_{host, nullptr};
   Surveyor surveyor_{host};
-  Prospect prospect_;
+  PlannedMachine planned_machine_;
   Fingerprint fingerprint_;
   std::map<std::string, Collector> collectors_;
 };

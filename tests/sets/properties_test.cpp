@@ -26,10 +26,10 @@ std::string spelt(std::uint64_t number) {
 
 /// Its umask is split over two ranges.
 Pmu cache_slice() {
-  const Vocabulary vocabulary{.formats = {{"event", *parse_bit_field("config:0-7")},
-                                          {"umask", *parse_bit_field("config:8-15,32-57")},
-                                          {"thresh", *parse_bit_field("config:24-31")}}};
-  return {.family = "uncore_cha", .vocabulary = std::make_shared<Vocabulary>(vocabulary)};
+  const PmuFormat format{.terms = {{"event", *parse_bit_field("config:0-7")},
+                                   {"umask", *parse_bit_field("config:8-15,32-57")},
+                                   {"thresh", *parse_bit_field("config:24-31")}}};
+  return {.family = "uncore_cha", .format = std::make_shared<PmuFormat>(format)};
 }
 
 RC_GTEST_PROP(Encodings, EveryWayToWriteAnEventGivesItsRegistersBitsOrNone, ()) {

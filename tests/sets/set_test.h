@@ -36,8 +36,8 @@ class SetTest : public testing::Test {
   /// Why the settings are refused as a whole; empty if they are not.
   static std::string refusal(const Settings& settings) {
     FakeHost host{server("icelake-sp", {.cores = 1})};
-    const auto prospect = Surveyor{host}.prospect(settings);
-    return prospect ? "" : describe(prospect.error());
+    const auto planned_machine = Surveyor{host}.plan_machine(settings);
+    return planned_machine ? "" : describe(planned_machine.error());
   }
 
   /// The events that are open, each once.

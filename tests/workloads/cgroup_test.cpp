@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "collectors/host/cgroups.h"
-#include "collectors/metrics/crew.h"
+#include "collectors/metrics/collector_set.h"
 #include "collectors/plan/planner.h"
 #include "collectors/replay/recorder.h"
 #include "collectors/replay/recording_file.h"
@@ -16,7 +16,7 @@ using testing::UnorderedElementsAre;
 
 const std::string kRoot = "/sys/fs/cgroup";
 constexpr const char* kTotal = "pmu_cgroup_instructions_total";
-constexpr std::size_t kDescriptorsEach = 10;  // Three events and two stopwatches, on two CPUs.
+constexpr std::size_t kDescriptorsEach = 10;  // Three events and two cpu-clock events, on two CPUs.
 
 FakeMachine two_cpus(std::string_view platform = "icelake-sp") {
   FakeMachine machine = server(platform, {.cores = 1, .threads = 1});
@@ -93,7 +93,7 @@ TEST(CgroupPatterns, ANameOverTheLimitIsPassedOver) {
 TEST(CgroupPatterns, TheSearchEndsAtItsLimitAndSaysSo) {
   FakeHost host{two_cpus()};
   make(host, jobs(0, kMostCgroupsSearched + 5));
-  const Census all = find_cgroups(host, {{"/jobs/*"}});
+  const WorkloadList all = find_cgroups(host, {{"/jobs/*"}});
   EXPECT_TRUE(all.cut_short);
   EXPECT_EQ(all.counted.size(), kMostCgroupsSearched - 1);
   EXPECT_FALSE(find_cgroups(host, {{"/jobs"}}).cut_short);
@@ -204,14 +204,15 @@ TEST(Cgroups, OneThatGoesBeforeItIsOpenedIsNoFault) {
   Surveyor surveyor{host};
   const Settings settings = matching({"/*"});
   const Fingerprint before = surveyor.fingerprint(settings);
-  const auto prospect = surveyor.prospect(settings);
+  const auto planned_machine = surveyor.plan_machine(settings);
   EXPECT_EQ(surveyor.fingerprint(settings), before);
 
   host.remove_file(kRoot + "/brief");
   Sources sources{host, nullptr};
-  Crew crew{host, sources, prospect->plan};
-  EXPECT_THAT(crew.totals(), AllOf(SizeIs(3), Each(Key(HasSubstr("/lasting")))));
-  for (const Collector& collector : crew.collectors()) EXPECT_EQ(collector.health().errors, 0);
+  CollectorSet collector_set{host, sources, planned_machine->plan};
+  EXPECT_THAT(collector_set.totals(), AllOf(SizeIs(3), Each(Key(HasSubstr("/lasting")))));
+  for (const Collector& collector : collector_set.collectors())
+    EXPECT_EQ(collector.health().errors, 0);
   EXPECT_NE(surveyor.fingerprint(settings), before);
   EXPECT_EQ(surveyor.fingerprint(settings).hardware, before.hardware);
 }
@@ -223,10 +224,10 @@ TEST(Cgroups, OneThatComesIsPlannedWithoutTheOtherCollectorsAndWithinWhatTheyLea
   Surveyor surveyor{host};
   Settings settings = matching({"/jobs/*"});
   settings.collectors["core"].enabled = true;
-  ASSERT_TRUE(surveyor.prospect(settings));
+  ASSERT_TRUE(surveyor.plan_machine(settings));
 
   make(host, jobs(0, 3));
-  const Prospect next = surveyor.follow_workloads(settings);
+  const PlannedMachine next = surveyor.follow_workloads(settings);
   EXPECT_TRUE(next.only_workloads);
   Names planned;
   for (const CollectorPlan& collector : next.plan.collectors) planned.push_back(collector.name);
@@ -256,7 +257,7 @@ TEST(Cgroups, TakeOnlyTheDescriptorsThatTheOthersLeave) {
   EXPECT_EQ(rig.host.descriptors(), kCore);
 }
 
-TEST(Cgroups, AreScaledByStopwatchesWhileTheKernelsTimesStandStill) {
+TEST(Cgroups, AreScaledByCpuClocksWhileTheKernelsTimesStandStill) {
   Rig rig{two_cpus(), matching({"/*"}), with({"/a", "/b"})};
   rig.host.set_rate(kInstructions, 1000);
   rig.host.set_share(instructions_in("/a").on_cpu(0), 0.25);
@@ -332,7 +333,7 @@ TEST(Cgroups, AreCountedAtTheCostOfTheCoresSumsOnlyIfAskedTo) {
   crowded.settings.collectors["cgroup"].multiplex = true;
   crowded.reload();
   EXPECT_EQ(crowded.reason("cgroup"), "ok");
-  EXPECT_THAT(crowded.collector("cgroup").plan().warnings, ElementsAre(HasSubstr("take turns")));
+  EXPECT_THAT(crowded.collector("cgroup").plan().warnings, ElementsAre(HasSubstr("multiplexed")));
 }
 
 TEST(Cgroups, WhatIsMissingIsNamed) {
@@ -368,14 +369,14 @@ TEST(Cgroups, AreRecordedAndReplayedWhateverTheirNames) {
   host.set_rate(kInstructions, 1000);
   Sources sources{host, nullptr};
   Recorder recorder{host, sources};
-  Crew crew{recorder, recorder, Surveyor{recorder}.prospect(settings)->plan};
+  CollectorSet collector_set{recorder, recorder, Surveyor{recorder}.plan_machine(settings)->plan};
   recorder.start();
-  crew.read();
+  collector_set.read();
   host.advance(1s);
-  crew.read();
+  collector_set.read();
 
   Replay replay{*parse_recording(format_recording(recorder.finish(1s)), "saved"), host};
-  Crew again{replay, replay, Surveyor{replay}.prospect(settings)->plan};
+  CollectorSet again{replay, replay, Surveyor{replay}.plan_machine(settings)->plan};
   host.advance(3s);
   again.read();
   EXPECT_EQ(again.totals().at(kTotal + braced(of(odd))), 6000);

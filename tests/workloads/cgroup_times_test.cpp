@@ -10,9 +10,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The time that the laps were judged to have spent without the counters, in whole microseconds.
-std::int64_t microseconds_lost(const std::vector<Lap>& laps) {
+std::int64_t microseconds_lost(const std::vector<CgroupInterval>& intervals) {
   CgroupTimes times;
-  for (const Lap& lap : laps) times.add(lap);
+  for (const CgroupInterval& interval : intervals) times.add(interval);
   return (times.enabled() - times.running()) / 1us;
 }
 

@@ -1,0 +1,118 @@
+#include "collectors/opener/separation.h"
+
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+#include "collectors/base/file.h"
+#include "collectors/base/text.h"
+#include "collectors/host/linux_host.h"
+#include "collectors/opener/capabilities.h"
+#include "collectors/opener/engine/linux_registers.h"
+#include "collectors/opener/guarded_opener.h"
+#include "collectors/opener/opener_server.h"
+#include "collectors/opener_client/opener_client.h"
+
+namespace pmu {
+namespace {
+
+constexpr const char* kJournalFolder = "/run/pmu-exporter";
+constexpr Duration kLongestGoodbye = std::chrono::seconds{5};
+
+/// Debian's level 3 refuses CAP_PERFMON, and kernels before 5.8 do not know it.
+bool perf_needs_sys_admin() {
+  const auto text = read_bytes("/proc/sys/kernel/perf_event_paranoid", 64);
+  const int paranoid = parse_int(text.value_or("")).value_or(2);
+  return paranoid >= 3 || (paranoid > 0 && !has_capability(CAP_PERFMON));
+}
+
+/// Leaves the opener with nothing that it does not need.
+Result<void> confine_opener(const Channel& channel, bool direct) {
+  // It must outlive its parent, to give the counters back, so it ends only when the channel does.
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM}) {
+    std::signal(signal, SIG_IGN);
+  }
+  ::prctl(PR_SET_NAME, "pmu-opener");
+  ::prctl(PR_SET_DUMPABLE, 0);
+  for (int inherited = STDERR_FILENO + 1; inherited < channel.descriptor(); ++inherited) {
+    ::close(inherited);
+  }
+  ::closefrom(channel.descriptor() + 1);
+
+  std::vector<int> kept{CAP_PERFMON, CAP_SYS_ADMIN, CAP_DAC_READ_SEARCH, CAP_DAC_OVERRIDE};
+  if (direct) kept.push_back(CAP_SYS_RAWIO);
+  return keep_only_capabilities(kept);
+}
+
+int run_opener(Channel& channel, const PrivilegeNeeds& needs) {
+  if (!confine_opener(channel, needs.direct)) return EXIT_FAILURE;
+  // Where the privilege comes from the binary's file, whoever ran it chooses no path.
+  const std::string sysfs = ::getauxval(AT_SECURE) != 0 ? "/sys" : needs.sysfs;
+  LocalOpener local;
+  // Always the real /proc: on another processor the same addresses are other registers.
+  LinuxHost host{local, {.sysfs = sysfs}};
+  host.raise_descriptor_limit();
+  GuardedOpener guarded{local, sysfs};
+  direct::LinuxRegisters registers{{.sys = sysfs}};
+  direct::Engine engine{host, registers, kJournalFolder};
+  serve_requests(channel, {&guarded, needs.direct ? &engine : nullptr}, host);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Separation::Separation()
+    : direct_(std::in_place,
+              Error{Reason::kPermissionDenied,
+                    "pmu-exporter started without direct access, and a reload cannot add it",
+                    "restart pmu-exporter"}) {}
+
+Result<std::unique_ptr<Separation>> Separation::start(const PrivilegeNeeds& needs) {
+  std::unique_ptr<Separation> separation{new Separation};
+  const bool for_perf = needs.serves && has_capability(CAP_SYS_ADMIN) && perf_needs_sys_admin();
+  if (for_perf || needs.direct) {
+    if (auto started = separation->start_opener(needs); !started) return started.error();
+  }
+  if (needs.serves) {
+    auto dropped = keep_only_capabilities({CAP_PERFMON, CAP_NET_BIND_SERVICE, CAP_DAC_READ_SEARCH});
+    if (!dropped) return dropped.error();
+  }
+  return separation;
+}
+
+Result<void> Separation::start_opener(const PrivilegeNeeds& needs) {
+  auto ends = Channel::make_pair();
+  if (!ends) return ends.error();
+  const pid_t child = ::fork();
+  if (child < 0) return system_error(errno, "start the opener");
+  if (child == 0) {
+    ::close(ends->first.descriptor());
+    std::_Exit(run_opener(ends->second, needs));
+  }
+  opener_ = child;
+  client_ = std::make_shared<OpenerClient>(std::move(ends->first), needs.sysfs,
+                                           LocalOpener{}.privileges());
+  opens_for_us_ = needs.serves;
+  if (needs.direct) direct_.emplace(client_);
+  return {};
+}
+
+void Separation::end_opener() {
+  if (opener_ == 0) return;
+  client_->channel().finish();
+  // An opener that is stuck is left to finish alone: killed, it would give nothing back.
+  const bool gone = client_->channel().hung_up(kLongestGoodbye);
+  ::waitpid(std::exchange(opener_, 0), nullptr, gone ? 0 : WNOHANG);
+}
+
+DescriptorOpener* Separation::descriptors() { return opens_for_us_ ? client_.get() : nullptr; }
+
+bool Separation::opener_died() const { return client_ && client_->channel().hung_up(); }
+
+}  // namespace pmu

@@ -1,0 +1,1 @@
+pmu_library(opener_client PUBLIC pmu_direct)

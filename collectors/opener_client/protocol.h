@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/direct/counter_service.h"
+#include "collectors/opener_client/wire.h"
+
+// All that the opener can be asked. Each request gets one reply.
+namespace pmu::wire {
+
+enum class Call : std::uint8_t {
+  kOpenFile,        ///< `name` is a path. The reply has a descriptor.
+  kOpenPerfGroup,   ///< Of `spec`. The reply has a descriptor for each event.
+  kSurvey,          ///< `name` is a register map. The reply has `units`.
+  kOpen,            ///< Of `spec`. The reply has `group`.
+  kRead,            ///< Of `group`. The reply has the times and `values`.
+  kClose,           ///< Of `group`.
+  kCountKnownLoop,  ///< The reply's one value is a level: the share of instructions counted.
+};
+
+struct Request {
+  Call call = Call::kRead;
+  direct::GroupId group = 0;
+  std::string name;
+  std::optional<SourceSpec> spec;
+};
+
+struct Reply {
+  std::optional<Error> error;
+  direct::GroupId group = 0;
+  Duration::rep enabled = 0;
+  Duration::rep running = 0;
+  std::vector<Value> values;
+  std::vector<direct::FoundUnit> units;
+};
+
+template <>
+struct Fields<Request> {
+  static auto of(auto& x) { return std::tie(x.call, x.group, x.name, x.spec); }
+};
+
+template <>
+struct Fields<Reply> {
+  static auto of(auto& x) {
+    return std::tie(x.error, x.group, x.enabled, x.running, x.values, x.units);
+  }
+};
+
+template <>
+struct Fields<SourceSpec> {
+  static auto of(auto& x) {
+    return std::tie(x.pmu, x.perf_type, x.cpu.value, x.address, x.cgroup, x.counters,
+                    x.excludes_guests);
+  }
+};
+
+template <>
+struct Fields<CounterSpec> {
+  static auto of(auto& x) { return std::tie(x.event, x.encoding, x.counters, x.cpu_clock); }
+};
+
+template <>
+struct Fields<Encoding> {
+  static auto of(auto& x) {
+    return std::tie(x.config[0], x.config[1], x.config[2], x.config[3], x.exclude_user,
+                    x.exclude_kernel);
+  }
+};
+
+template <>
+struct Fields<Error> {
+  static auto of(auto& x) { return std::tie(x.reason, x.message, x.fix, x.code, x.cause); }
+};
+
+template <>
+struct Fields<Value> {
+  static auto of(auto& x) { return std::tie(x.count, x.level, x.present); }
+};
+
+template <>
+struct Fields<direct::FoundUnit> {
+  static auto of(auto& x) { return std::tie(x.family, x.boxes, x.absent_events, x.fault); }
+};
+
+template <>
+struct Fields<direct::FoundBox> {
+  static auto of(auto& x) {
+    return std::tie(x.address, x.pmu, x.socket, x.number, x.cpu.value, x.per_core, x.counters,
+                    x.labels, x.root_bus);
+  }
+};
+
+}  // namespace pmu::wire
