@@ -6,7 +6,7 @@ import io
 import tempfile
 from pathlib import Path
 
-from benchmarks import in_the_lab, on_this_machine, slowdown
+from benchmarks import growth, in_the_lab, on_this_machine, slowdown
 from benchmarks.meter import Row
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "slowdown": slowdown.beside_no_daemon,
     "scale": on_this_machine.at_ten_times_the_size,
     "allocations": on_this_machine.allocations,
+    "growth": growth.with_size,
 }
 
 
