@@ -64,7 +64,7 @@ struct Omission {
 
   /// Whether the machine has the series, so that the status must say why they are absent.
   bool needs_a_reason() const {
-    return !expected && !(optional && error.reason == Reason::kNotPresent);
+    return !expected && (!optional || error.reason != Reason::kNotPresent);
   }
 };
 

@@ -10,30 +10,32 @@
 
 namespace pmu {
 
-Result<void> run_accel(Session& session, const AccelOptions& options) {
+Result<int> run_accel(Session& session, const AccelOptions& options) {
   if (options.silent) spdlog::set_level(spdlog::level::err);
   auto meter = AccelMeter::prepare(session.surveyor(), session.settings(), options);
   if (!meter) return meter.error();
-  auto output = Output::open(options.csv_file);
+  auto output = Output::open(options.csv_file, Output::Kind::kStream);
   if (!output) return output.error();
 
   Waiter waiter;
   Host& host = session.host();
-  if (auto opened = meter->open(host, session.sources()); !opened) return opened;
+  if (auto opened = meter->open(host, session.sources()); !opened) return opened.error();
   Duration due = host.now();
   meter->warnings().log();
 
   const Duration interval = from_seconds(options.seconds);
   for (std::uint64_t shown = 0; options.iterations == 0 || shown < options.iterations; ++shown) {
     due = next_deadline(due, interval, host.now());
-    if (waiter.wait_until(due, host, [&] { meter->catch_up(); })) break;
+    const auto status = waiter.wait_until(due, host, [&] { meter->catch_up(); });
+    if (status) return *status;
     std::string text;
     for (const AccelTable& table : meter->read()) text += format_accel_table(table, options);
     meter->warnings().log();
     auto written = output->write(text);
-    if (!written) return written.error().code == EPIPE ? Result<void>{} : written;
+    if (!written && written.error().code == EPIPE) break;
+    if (!written) return written.error();
   }
-  return {};
+  return 0;
 }
 
 }  // namespace pmu

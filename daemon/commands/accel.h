@@ -5,7 +5,7 @@
 
 namespace pmu {
 
-/// Prints pcm-accel's tables until the last interval, or a signal.
-Result<void> run_accel(Session& session, const AccelOptions& options);
+/// Prints pcm-accel's tables until the last interval, or a signal, and gives the exit status.
+Result<int> run_accel(Session& session, const AccelOptions& options);
 
 }  // namespace pmu

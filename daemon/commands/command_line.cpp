@@ -54,6 +54,7 @@ void add_choice(CLI::App& app, const std::string& name, std::string& value,
 /// Takes a number of seconds or a duration such as 1m30s, and leaves the seconds.
 CLI::Validator seconds_between(double least, double most) {
   const auto convert = [=](std::string& text) {
+    if (text.starts_with('+')) text.erase(0, 1);
     const auto duration = parse_duration(text);
     const double seconds = duration ? to_seconds(*duration) : parse_double(text).value_or(0);
     if (seconds < least || seconds > most) {

@@ -44,7 +44,7 @@ Result<void> record(Session& session, const RecordOptions& options) {
     return Error{Reason::kNotSupported, "direct access cannot be recorded", "add --backend=perf"};
   }
   if (options.file.empty()) return invalid("give the name of a file to record to");
-  auto output = Output::open(options.file);
+  auto output = Output::open(options.file, Output::Kind::kDocument);
   if (!output) return output.error();
   const auto recording = make_recording(session.host(), session.sources(), session.settings(),
                                         from_seconds(options.seconds));

@@ -76,13 +76,16 @@ class Daemon {
         scheduler_(io_, {share(session, session->host()), share(session, session->sources())},
                    session->replays(), [this] { replanner_.look(); }) {}
 
-  /// Gives the signal that stopped it.
+  /// Gives the exit status.
   Result<int> run(HttpSettings http) {
     auto server = HttpServer::start(io_, std::move(http), scheduler_);
     if (!server) return server.error();
     server_ = *std::move(server);
 
-    for (const int signal : kStopSignals) signals_.add(signal);
+    // SIGQUIT is what systemd's watchdog sends when this thread hangs, so it must need no handler.
+    for (const int signal : kStopSignals) {
+      if (signal == SIGHUP || (signal != SIGQUIT && is_heeded(signal))) signals_.add(signal);
+    }
     signals_.add(SIGCHLD);
     admit_hangups();
     await_signal();
@@ -128,7 +131,7 @@ class Daemon {
       }
       spdlog::info("stopping");
       service_.stopping();
-      stop(signal);
+      stop(status_after(signal));
     });
   }
 
@@ -172,7 +175,7 @@ class Daemon {
                             .works = [this](Duration limit) { return scheduler_.works(limit); }}};
   std::unique_ptr<HttpServer> server_;
   bool has_a_plan_ = false;
-  Result<int> ending_ = SIGTERM;
+  Result<int> ending_ = 0;
 };
 
 }  // namespace
@@ -180,13 +183,12 @@ class Daemon {
 Result<int> serve(const std::shared_ptr<Session>& session, const Options& options) {
   auto http = http_settings(session->config().web, options.systemd_socket);
   if (!http) return http.error();
-  auto signal = Daemon{session, options}.run(*std::move(http));
+  auto status = Daemon{session, options}.run(*std::move(http));
   // Asio has put the default actions back, and a second request to stop is no failure.
-  for (const int late : kStopSignals) std::signal(late, SIG_IGN);
+  for (const int late : {SIGTERM, SIGINT, SIGHUP}) std::signal(late, SIG_IGN);
   // A collector that is slow to close keeps the session alive, and a container ends with us.
   session->end_opener();
-  if (!signal) return signal;
-  return *signal == SIGTERM || *signal == SIGINT ? 0 : kSignalStatusBase + *signal;
+  return status;
 }
 
 }  // namespace pmu

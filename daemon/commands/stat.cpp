@@ -1,5 +1,7 @@
 #include "daemon/commands/stat.h"
 
+#include <cerrno>
+
 #include "daemon/commands/stat_meter.h"
 #include "daemon/commands/waiter.h"
 #include "daemon/process/output.h"
@@ -9,7 +11,7 @@ namespace pmu {
 Result<int> run_stat(Session& session, const StatOptions& options) {
   auto plan = StatMeter::plan(session.surveyor(), session.settings(), options);
   if (!plan) return plan.error();
-  auto output = Output::open(options.output);
+  auto output = Output::open(options.output, Output::Kind::kStream);
   if (!output) return output.error();
 
   Waiter waiter;
@@ -35,6 +37,8 @@ Result<int> run_stat(Session& session, const StatOptions& options) {
     const std::string text = format_interval(options.format, seconds, meter->read());
     meter->warnings().log();
     const auto written = output->write((shown == 0 ? stat_header(options.format) : "") + text);
+    // A reader that has seen enough, such as head, does not mean to end the command.
+    if (!written && written.error().code == EPIPE) waiter.let_go();
     if (!written) return written.error();
   }
   return status.value_or(0);

@@ -16,11 +16,9 @@ constexpr Duration kCatchUpInterval = std::chrono::milliseconds{400};
 Waiter::Waiter() {
   ::sigemptyset(&signals_);
   ::sigaddset(&signals_, SIGCHLD);
-  for (const int signal : kStopSignals) ::sigaddset(&signals_, signal);
-  // Under nohup it is ignored, and a blocked signal would be delivered all the same.
-  struct sigaction hangup{};
-  ::sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler == SIG_IGN) ::sigdelset(&signals_, SIGHUP);
+  for (const int signal : kStopSignals) {
+    if (is_heeded(signal)) ::sigaddset(&signals_, signal);
+  }
   ::pthread_sigmask(SIG_BLOCK, &signals_, &former_);
   // Were it ignored, as a parent can arrange, the command's status would be thrown away.
   std::signal(SIGCHLD, SIG_DFL);
@@ -66,18 +64,21 @@ std::optional<int> Waiter::wait(Duration longest) {
   const int signal = ::sigtimedwait(&signals_, &info, &limit);
   if (signal < 0) return std::nullopt;
   if (signal != SIGCHLD) stop_signal_ = signal;
-  int status = 0;
+  std::optional<int> status;
   if (child_ != 0) {
     // The terminal sends its own signals to the command as well.
-    if (signal != SIGCHLD && info.si_code != SI_KERNEL) ::kill(child_, signal);
-    if (::waitpid(child_, &status, WNOHANG) != child_) return std::nullopt;
+    const bool is_the_terminals = info.si_code == SI_KERNEL && signal != SIGALRM;
+    if (signal != SIGCHLD && !is_the_terminals) ::kill(child_, signal);
+    int ending = 0;
+    if (::waitpid(child_, &ending, WNOHANG) != child_) return std::nullopt;
     child_ = 0;
-  } else if (signal == SIGCHLD) {
-    return std::nullopt;
+    status = WIFEXITED(ending) ? WEXITSTATUS(ending) : kSignalStatusBase + WTERMSIG(ending);
+  } else if (signal != SIGCHLD) {
+    status = status_after(signal);
   }
   // While it is pending again, the last write does not wait for a stalled reader.
-  if (stop_signal_ != 0) std::raise(stop_signal_);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
+  if (status && stop_signal_ != 0) std::raise(stop_signal_);
+  return status;
 }
 
 Duration next_deadline(Duration last, Duration interval, Duration now) {

@@ -25,6 +25,8 @@ class Waiter {
   ~Waiter();
 
   Result<void> start(std::vector<std::string> command);
+  /// Leaves the command to run on without us.
+  void let_go() { child_ = 0; }
 
   /// The exit status, if it is time to stop.
   std::optional<int> wait(Duration longest);

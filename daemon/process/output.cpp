@@ -16,8 +16,8 @@ namespace pmu {
 
 namespace fs = std::filesystem;
 
-Result<Output> Output::open(const std::string& path) {
-  Output output{path};
+Result<Output> Output::open(const std::string& path, Kind kind) {
+  Output output{path, kind};
   if (path.empty()) return output;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -49,13 +49,19 @@ Result<void> Output::replace_file(std::string_view text) {
       fs::path{target_}.replace_filename(fmt::format(".pmu-exporter-{:x}", std::random_device{}()));
   file_ = UniqueFd{::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
   if (!file_) return errno == EACCES || errno == EROFS ? overwrite_file(text) : failure(errno);
-  if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
+  struct stat old{};
+  const bool replaces = ::stat(target_.c_str(), &old) == 0;
+  if (replaces) {
     // Only root can give a file away, and for anyone else the mode is enough.
     std::ignore = ::fchown(file_.get(), old.st_uid, old.st_gid);
     ::fchmod(file_.get(), old.st_mode & ACCESSPERMS);
   }
 
   Result<void> done = append(text);
+  if (done && replaces && kind_ == Kind::kStream) {
+    ::unlink(draft.c_str());  // It has shown that there is room.
+    return overwrite_file(text);
+  }
   if (done && (::fsync(file_.get()) != 0 || ::rename(draft.c_str(), target_.c_str()) != 0)) {
     done = errno == EBUSY || errno == EPERM ? overwrite_file(text) : failure(errno);
   }
@@ -63,7 +69,8 @@ Result<void> Output::replace_file(std::string_view text) {
   return done;
 }
 
-/// For a file that may be written but not replaced, such as one that is mounted into a container.
+/// It also serves a file that may be written but not replaced, such as one that is mounted into a
+/// container.
 Result<void> Output::overwrite_file(std::string_view text) {
   file_ = UniqueFd{::open(target_.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC)};
   if (!file_) return failure(errno);

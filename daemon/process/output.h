@@ -12,13 +12,18 @@ namespace pmu {
 /// file stays until the first write has succeeded.
 class Output {
  public:
+  enum class Kind {
+    kDocument,  ///< It takes the older file's place in one step.
+    kStream,    ///< It goes into the older file itself, which `tail -f` may be following.
+  };
+
   /// An empty path is standard output. A path that cannot be written fails here.
-  static Result<Output> open(const std::string& path);
+  static Result<Output> open(const std::string& path, Kind kind);
 
   Result<void> write(std::string_view text);
 
  private:
-  explicit Output(std::string path) : path_(std::move(path)) {}
+  Output(std::string path, Kind kind) : path_(std::move(path)), kind_(kind) {}
 
   Result<void> replace_file(std::string_view text);
   Result<void> overwrite_file(std::string_view text);
@@ -26,6 +31,7 @@ class Output {
   Error failure(int code) const { return system_error(code, "write " + path_); }
 
   std::string path_;
+  Kind kind_;
   std::string target_;  // The file that the path leads to, through any links.
   UniqueFd file_;       // A regular file is opened at the first write.
 };

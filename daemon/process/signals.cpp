@@ -35,6 +35,12 @@ void exit_on_request() {
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { std::_Exit(0); });
 }
 
+bool is_heeded(int signal) { return signal == SIGINT || signal == SIGTERM || !is_ignored(signal); }
+
+int status_after(int signal) {
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP ? 0 : kSignalStatusBase + signal;
+}
+
 bool stop_is_pending() {
   sigset_t pending{};
   ::sigpending(&pending);

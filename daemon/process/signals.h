@@ -22,6 +22,14 @@ void admit_hangups();
 /// The first process of a container would otherwise never see them.
 void exit_on_request();
 
+/// Whether a command acts on one of kStopSignals. It leaves alone one that its parent has it
+/// ignore, as nohup does SIGHUP. SIGINT and SIGTERM always count, since a shell's `&` ignores the
+/// first.
+bool is_heeded(int signal);
+
+/// The exit status after a clean stop: 0 for the signals that ask for one.
+int status_after(int signal);
+
 /// Whether one of kStopSignals has come while it was blocked.
 bool stop_is_pending();
 

@@ -14,6 +14,11 @@ namespace {
 
 std::atomic<int> running_threads = 0;
 
+void run_until_stopped(boost::asio::io_context& io) {
+  const auto stays_when_idle = boost::asio::make_work_guard(io);
+  io.run();
+}
+
 }  // namespace
 
 bool Worker::any_runs() { return running_threads > 0; }
@@ -23,8 +28,7 @@ Worker::Worker() : io_(std::make_shared<boost::asio::io_context>(1)) {
   ended_ = ending.get_future();
   ++running_threads;
   thread_ = std::thread{[io = io_, ending = std::move(ending)]() mutable {
-    const auto stays_when_idle = boost::asio::make_work_guard(*io);
-    io->run();
+    run_until_stopped(*io);
     ending.set_value();
     io.reset();
     --running_threads;

@@ -7,6 +7,7 @@
 
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "daemon/process/worker.h"
 
@@ -106,6 +107,9 @@ class Replanner::State : public std::enable_shared_from_this<State> {
     if (reload_) {
       start([load = reload_->load](Basis& basis) { return plan_with(load(), basis); });
     } else if (basis_->settings && std::exchange(wants_a_look_, false)) {
+      // The first look to block may have met a user's file. A second one met the kernel's.
+      std::erase_if(blocked_looks_, [](const auto& attempt) { return attempt.expired(); });
+      if (blocked_looks_.size() >= 2) return look_later();
       start([may_read = !was_blocked_](Basis& basis) { return follow_machine(basis, may_read); });
     }
   }
@@ -142,6 +146,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
     worker_->finish(Duration::zero());
     worker_ = std::make_unique<Worker>();
     was_blocked_ = true;
+    if (!reload_) blocked_looks_.emplace_back(attempt_);
     finish(Error{Reason::kTimeout,
                  fmt::format("reading the files has been blocked for {:g} s",
                              to_seconds(kLongestBlock)),
@@ -192,6 +197,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
   std::shared_ptr<ReturnPath> attempt_;  // Null between attempts.
   std::optional<Reload> reload_;         // Nothing if the attempt is a look.
   std::optional<Reload> waiting_reload_;
+  std::vector<std::weak_ptr<ReturnPath>> blocked_looks_;  // Each lives as long as its thread.
   bool wants_a_look_ = false;
   bool was_blocked_ = false;  // Then looks leave the user's files alone until a good reload.
   std::string logged_failure_;

@@ -94,7 +94,7 @@ def test_telemetry_is_on_for_the_run_however_it_ends(machine, control, ending):
 @pytest.mark.parametrize("command, ending", [
     (["record", "new.rec", "--duration=5m"], signal.SIGTERM), (["check"], signal.SIGHUP),
     (["stat"], signal.SIGUSR1), (["stat"], "a closed pipe"),
-    (["--web.listen-address=127.0.0.1:0"], signal.SIGQUIT)])
+    (["--web.listen-address=127.0.0.1:0"], signal.SIGUSR2)])
 def test_every_command_switches_telemetry_off(machine, control, config, tmp_path, command, ending):
     flag = config("{default_collectors: false,"
                   " collectors: {accelerator: {enabled: true, enable_qat_telemetry: true}}}")

@@ -127,10 +127,46 @@ def test_a_file_is_replaced_behind_its_link_and_keeps_its_mode(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(0o600)
     link.symlink_to("real")
-    run_exporter("stat", "--count=2", "--interval=10ms", "--format=csv", "-o", link, REPLAY,
-                 check=True)
+    run_exporter("record", "--duration=1", link, REPLAY, check=True)
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600
-    assert len({line.split(",")[0] for line in real.read_text().splitlines()[1:]}) == 2
+    assert real.read_text().endswith("\nend\n")
+
+
+def test_whoever_follows_an_older_file_sees_every_interval(tmp_path):
+    (tmp_path / "old").write_text("old\n" * 100_000)
+    with (tmp_path / "old").open() as follower:
+        run_exporter("stat", "--count=2", "--interval=10ms", "--format=csv", "-o", tmp_path / "old",
+                     REPLAY, check=True)
+        assert len({line.split(",")[0] for line in follower.readlines()[1:]}) == 2
+
+
+def test_a_wrapped_command_outlives_a_reader_that_leaves(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    script = "exec >/dev/null 2>&1; timeout 60 cat go; touch done"
+    with started("stat", "--interval=10ms", REPLAY, "--", "sh", "-c", script, cwd=tmp_path,
+                 stdout=subprocess.PIPE) as stat:
+        stat.stdout.close()
+        assert stat.wait(PATIENCE) == -signal.SIGPIPE
+    (tmp_path / "go").write_text("")
+    wait_for((tmp_path / "done").exists, "the command to finish")
+
+
+@pytest.mark.parametrize("ending, status", [(signal.SIGTERM, 0), (signal.SIGUSR1, 138)])
+def test_only_a_request_to_stop_is_a_success(ending, status):
+    with started("stat", REPLAY, stdout=subprocess.DEVNULL) as stat:
+        wait_for(lambda: blocks_sigterm(stat), "stat to count")
+        stat.send_signal(ending)
+        assert stat.wait(PATIENCE) == status
+
+
+def test_the_thread_of_a_removed_set_touches_no_freed_memory(config):
+    spoils_freed_memory = {"GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{setting}" for setting in ("tcache_count=0", "mxfast=0", "perturb=165"))}
+    with Daemon(REPLAY, config(""), env=spoils_freed_memory) as daemon:
+        for has_set in [True, False] * 3:
+            config("sets: {mine: {events: [instructions]}}" if has_set else "")
+            daemon.process.send_signal(signal.SIGHUP)
+            wait_for(lambda: ("mine" in daemon.scrape().reasons()) == has_set, "the reload")
 
 
 def test_an_interrupted_recording_leaves_no_file(tmp_path):
