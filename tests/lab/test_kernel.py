@@ -27,9 +27,12 @@ def test_peers_ports_and_power_limits_are_those_of_sysfs(tmp_path):
             page = guest.scrape()
         for socket in SOCKETS:
             for link in range(3):
-                peer = guest.run(f"cat {PMUS}/uncore_upi_{link}/die{socket}").strip()[-1]
-                assert page.select("pmu_interconnect_transmit_bytes_total", socket=socket,
-                                   link=link, peer_socket=peer)
+                (sent,) = page.select("pmu_interconnect_transmit_bytes_total", socket=socket,
+                                      link=link)
+                # Linux 6.1 does not say where a link leads, and then nothing is guessed.
+                mapping = f"cat {PMUS}/uncore_upi_{link}/die{socket}"
+                peer = None if guest.kernel == "6.1" else guest.run(mapping).strip()[-1]
+                assert sent.labels.get("peer_socket") == peer
             zone = guest.run(f"grep -lx package-{socket} /sys/class/powercap/*/name").strip()
             limit = guest.run(f"cat $(dirname {zone})/constraint_0_power_limit_uw")
             assert page.value("pmu_power_limit_watts", socket=socket) == int(limit) / 1e6
