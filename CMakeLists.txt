@@ -10,6 +10,11 @@ option(PMU_TESTS "Build the tests and benchmarks" ON)
 option(PMU_WERROR "Treat warnings as errors" ON)
 set(PMU_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
+# Most of a source's compile time goes on headers and templates that its neighbours share. So a
+# folder's sources are compiled together, and their private names must differ.
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
@@ -21,6 +26,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these inside std::string and std::variant when it optimizes (GCC bug 105329).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # It takes the sources of a unity build for headers, which should have no anonymous namespace.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 if(PMU_SANITIZE)
   add_compile_options(-fsanitize=${PMU_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

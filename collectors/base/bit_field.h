@@ -6,6 +6,8 @@
 
 namespace pmu {
 
+inline constexpr std::uint64_t kLowHalf = 0xffffffff;
+
 /// Where a term goes in an event's configuration, as in a sysfs format file.
 struct BitField {
   int word = 0;            ///< 0 for config, 1 for config1, and so on.

@@ -18,7 +18,7 @@ Repeat read_repeat(const Yaml& yaml) {
   return repeat;
 }
 
-Event read_event(const std::string& name, const Yaml& yaml) {
+Event read_bound_event(const std::string& name, const Yaml& yaml) {
   const Yaml text = yaml.is_map() ? yaml.required("event") : yaml;
   const auto parsed = parse_event(text.text());
   if (!parsed) text.fail(parsed.error().message);
@@ -73,7 +73,7 @@ Binding read_binding(const Yaml& yaml) {
 
 void read_bindings(const Yaml& file, Bindings& bindings) {
   for (const auto& [name, event] : file["events"].entries()) {
-    bindings.events[name] = read_event(name, event);
+    bindings.events[name] = read_bound_event(name, event);
   }
   for (const auto& [name, probe] : file["probes"].entries())
     bindings.probes[name] = read_probe(probe);

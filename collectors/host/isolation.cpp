@@ -10,7 +10,6 @@
 namespace pmu {
 namespace {
 
-constexpr const char* kCpus = "/sys/devices/system/cpu";
 constexpr const char* kCgroups = "/sys/fs/cgroup";
 constexpr std::string_view kOption = "isolcpus=";
 
@@ -102,11 +101,11 @@ std::set<int> cpus_of_isolated_cpusets(Host& host) {
 std::set<int> isolated_cpus(Host& host) {
   std::set<int> cpus = cpus_of_isolated_cpusets(host);
   for (const char* file : {"isolated", "nohz_full"}) {
-    add_listed(host, fmt::format("{}/{}", kCpus, file), cpus);
+    add_listed(host, fmt::format("{}/{}", sysfs::kCpus, file), cpus);
   }
   std::set<int> possible;
   for (const char* file : {"possible", "online"}) {
-    add_listed(host, fmt::format("{}/{}", kCpus, file), possible);
+    add_listed(host, fmt::format("{}/{}", sysfs::kCpus, file), possible);
   }
   if (possible.empty()) return cpus;
   cpus.merge(

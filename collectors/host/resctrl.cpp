@@ -10,8 +10,7 @@
 namespace pmu {
 namespace {
 
-constexpr const char* kMountPoint = "/sys/fs/resctrl";
-constexpr const char* kCpus = "/sys/devices/system/cpu";
+constexpr const char* kResctrlMountPoint = "/sys/fs/resctrl";
 constexpr const char* kData = "/mon_data/";
 /// Above what any cache can carry. A counter that was reset can look to the kernel like a wrap.
 constexpr double kMostBytesPerSecond = 4e12;
@@ -19,7 +18,7 @@ constexpr double kMostBytesPerSecond = 4e12;
 bool is_control_group(Host& host, const std::string& name) {
   if (name == "info" || name == "mon_data" || name == "mon_groups") return false;
   // A pseudo-locked group has given up its monitoring id, and would show another group's figures.
-  const auto mode = sysfs::text(host, fmt::format("{}/{}/mode", kMountPoint, name));
+  const auto mode = sysfs::text(host, fmt::format("{}/{}/mode", kResctrlMountPoint, name));
   return !mode.value_or("").starts_with("pseudo-lock");
 }
 
@@ -28,7 +27,7 @@ Error why_absent(const Result<std::vector<std::string>>& entries) {
   if (!entries) return {Reason::kNotPresent, "this kernel or processor has no resctrl"};
   if (entries->empty()) {
     return {Reason::kNotPresent, "resctrl is not mounted",
-            fmt::format("run `mount -t resctrl resctrl {}`", kMountPoint)};
+            fmt::format("run `mount -t resctrl resctrl {}`", kResctrlMountPoint)};
   }
   return {Reason::kNotSupported, "resctrl can allocate on this machine, but not monitor"};
 }
@@ -37,7 +36,7 @@ std::map<int, std::vector<const Cpu*>> cpus_by_cache(Host& host, const Machine& 
   std::map<int, std::vector<const Cpu*>> caches;
   for (const Cpu& cpu : machine.cpus) {
     const auto id =
-        sysfs::number(host, fmt::format("{}/cpu{}/cache/index3/id", kCpus, cpu.id.value));
+        sysfs::number(host, fmt::format("{}/cpu{}/cache/index3/id", sysfs::kCpus, cpu.id.value));
     if (id) caches[*id].push_back(&cpu);
   }
   return caches;
@@ -63,12 +62,13 @@ void label_place(const Machine& machine, Domain& domain) {
 std::vector<Domain> find_domains(Host& host, const Machine& machine) {
   auto caches = cpus_by_cache(host, machine);
   std::vector<Domain> domains;
-  for (const auto& name : sysfs::names(host, fmt::format("{}/mon_data", kMountPoint))) {
+  for (const auto& name : sysfs::names(host, fmt::format("{}/mon_data", kResctrlMountPoint))) {
     const auto cache = sysfs::number_after(name, "mon_L3_");
     if (!cache) continue;
     const Domain whole{name, {{"cache_id", std::to_string(*cache)}}, caches[*cache]};
     const std::size_t before = domains.size();
-    for (const auto& entry : sysfs::names(host, fmt::format("{}{}{}", kMountPoint, kData, name))) {
+    for (const auto& entry :
+         sysfs::names(host, fmt::format("{}{}{}", kResctrlMountPoint, kData, name))) {
       const auto node = sysfs::number_after(entry, "mon_sub_L3_");
       if (!node) continue;
       Domain& part = domains.emplace_back(whole);
@@ -91,10 +91,10 @@ const Cpu* reader_of(const Domain& domain, const std::vector<int>& nohz_full) {
   return ticking == domain.cpus.end() ? domain.cpus.front() : *ticking;
 }
 
-std::shared_ptr<const PmuFormat> read_format(Host& host, const Domain& domain) {
+std::shared_ptr<const PmuFormat> read_monitored_events(Host& host, const Domain& domain) {
   auto format = std::make_shared<PmuFormat>();
   for (const auto& file :
-       sysfs::names(host, fmt::format("{}{}{}", kMountPoint, kData, domain.folder))) {
+       sysfs::names(host, fmt::format("{}{}{}", kResctrlMountPoint, kData, domain.folder))) {
     format->aliases[file] = {.level = !file.starts_with("mbm_"), .path = file};
   }
   return format;
@@ -103,16 +103,16 @@ std::shared_ptr<const PmuFormat> read_format(Host& host, const Domain& domain) {
 }  // namespace
 
 WorkloadList find_resctrl_groups(Host& host) {
-  const auto entries = host.list_folder(kMountPoint);
+  const auto entries = host.list_folder(kResctrlMountPoint);
   if (!entries || !std::ranges::binary_search(*entries, "mon_data")) {
     return {.problem = why_absent(entries)};
   }
 
   const auto group = [](const std::string& name, std::uint64_t id) {
-    return Workload{name, kMountPoint + name, id};
+    return Workload{name, kResctrlMountPoint + name, id};
   };
-  std::vector<Workload> controls{{"/", kMountPoint}};
-  for (const auto& [name, id] : host.list_subfolders(kMountPoint).value_or({})) {
+  std::vector<Workload> controls{{"/", kResctrlMountPoint}};
+  for (const auto& [name, id] : host.list_subfolders(kResctrlMountPoint).value_or({})) {
     if (is_control_group(host, name)) controls.push_back(group("/" + name, id));
   }
   std::vector<Workload> monitors;
@@ -142,10 +142,10 @@ Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& 
     pmu.fault = {Reason::kNotSupported, "resctrl monitors no last-level cache on this machine"};
     return pmu;
   }
-  pmu.format = read_format(host, domains.front());
+  pmu.format = read_monitored_events(host, domains.front());
 
   const auto nohz_full =
-      sysfs::list(host, fmt::format("{}/nohz_full", kCpus)).value_or(std::vector<int>{});
+      sysfs::list(host, fmt::format("{}/nohz_full", sysfs::kCpus)).value_or(std::vector<int>{});
   std::erase_if(domains, [&](const Domain& domain) {
     const Cpu* reader = reader_of(domain, nohz_full);
     if (reader == nullptr || !reader->excluded) return false;

@@ -17,6 +17,8 @@ inline constexpr const char* kPciFolder = "/sys/bus/pci/devices";
 /// missing, unreadable or malformed.
 namespace pmu::sysfs {
 
+inline constexpr const char* kCpus = "/sys/devices/system/cpu";
+
 /// A file's value, less the blanks and the stray bytes around it.
 std::string_view without_padding(std::string_view bytes);
 

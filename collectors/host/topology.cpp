@@ -14,7 +14,6 @@
 namespace pmu {
 namespace {
 
-constexpr const char* kCpus = "/sys/devices/system/cpu";
 constexpr const char* kNodes = "/sys/devices/system/node";
 
 Processor read_processor(Host& host) {
@@ -37,7 +36,7 @@ Processor read_processor(Host& host) {
 }
 
 std::optional<Cpu> read_cpu(Host& host, int id) {
-  const std::string folder = fmt::format("{}/cpu{}/topology/", kCpus, id);
+  const std::string folder = fmt::format("{}/cpu{}/topology/", sysfs::kCpus, id);
   const auto socket = sysfs::number(host, folder + "physical_package_id");
   if (!socket) return std::nullopt;  // It has just gone offline.
   // Some architectures give -1 for what their firmware does not describe.
@@ -103,7 +102,7 @@ std::optional<int> read_cache_size(Host& host, const Machine& machine) {
   std::set<int> served;
   for (const Cpu& cpu : machine.cpus) {
     if (cpu.socket != machine.cpus.front().socket || served.contains(cpu.id.value)) continue;
-    const std::string folder = fmt::format("{}/cpu{}/cache/index3/", kCpus, cpu.id.value);
+    const std::string folder = fmt::format("{}/cpu{}/cache/index3/", sysfs::kCpus, cpu.id.value);
     const std::string size = sysfs::text(host, folder + "size").value_or("");
     const auto kibibytes = parse_int(size.substr(0, size.find('K')));
     if (!kibibytes || *kibibytes < 0 || *kibibytes > (1 << 20)) return std::nullopt;
@@ -118,14 +117,15 @@ std::optional<int> read_cache_size(Host& host, const Machine& machine) {
 /// States 0 and 1 are polling and C1, in which a package stays awake.
 bool can_sleep_deeply(Host& host, const Machine& machine) {
   const int cpu = machine.cpus.front().id.value;
-  return sysfs::text(host, fmt::format("{}/cpu{}/cpuidle/state2/name", kCpus, cpu)).has_value();
+  return sysfs::text(host, fmt::format("{}/cpu{}/cpuidle/state2/name", sysfs::kCpus, cpu))
+      .has_value();
 }
 
 void set_constants(Host& host, Machine& machine) {
   std::set<std::tuple<int, int, int>> cores;
   for (const auto& cpu : machine.cpus) cores.emplace(cpu.socket, cpu.die, cpu.core);
   const auto tables = sysfs::names(host, "/sys/firmware/acpi/tables");
-  const auto smt = sysfs::number(host, fmt::format("{}/smt/active", kCpus));
+  const auto smt = sysfs::number(host, fmt::format("{}/smt/active", sysfs::kCpus));
   const auto count = [](const auto& things) { return static_cast<double>(things.size()); };
   machine.constants = {
       {"smt_on", smt.value_or(cores.size() < machine.cpus.size() ? 1 : 0)},
@@ -143,7 +143,7 @@ void set_constants(Host& host, Machine& machine) {
 }  // namespace
 
 Result<Machine> discover_topology(Host& host, bool count_isolated_cpus) {
-  const std::string online_path = fmt::format("{}/online", kCpus);
+  const std::string online_path = fmt::format("{}/online", sysfs::kCpus);
   const auto online = host.read_file(online_path);
   if (!online) return online.error();
 
@@ -155,7 +155,7 @@ Result<Machine> discover_topology(Host& host, bool count_isolated_cpus) {
   if (machine.cpus.empty()) return invalid(online_path + " names no CPU that has a topology");
   std::ranges::sort(machine.cpus, {}, &Cpu::id);
 
-  if (const auto present = sysfs::list(host, fmt::format("{}/present", kCpus))) {
+  if (const auto present = sysfs::list(host, fmt::format("{}/present", sysfs::kCpus))) {
     machine.offline_cpus =
         std::max(static_cast<int>(present->size()) - static_cast<int>(machine.cpus.size()), 0);
   }

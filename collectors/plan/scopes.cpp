@@ -107,7 +107,7 @@ Scopes split_into_scopes(const std::vector<const Input*>& inputs,
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       auto& sites = scope.sites[i];
       if (sites.empty() && !inputs[i]->zero_if_absent) complete = false;
-      if (!sites.empty() && inputs[i]->one_per_series) sites.resize(1);
+      if (!sites.empty() && inputs[i]->one_per_series) sites = {sites.front()};
     }
     if (complete) scopes.push_back(std::move(scope));
   }

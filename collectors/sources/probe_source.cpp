@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 // the clock and the counter. So most of several must agree.
 constexpr int kSamples = 5;
 constexpr int kMajority = 3;
-constexpr Duration kSampleLength = 40ms;
+constexpr Duration kProbeSampleLength = 40ms;
 constexpr double kTolerance = 0.02;
 constexpr Duration kFirstRetry = 10s;
 constexpr Duration kLongestRetry = 1h;
@@ -114,7 +114,7 @@ class ProbeSource final : public Source {
       trials.push_back({box, *std::move(source)});
     }
     for (int sample = 0; sample <= kSamples && !trials.empty(); ++sample) {
-      if (sample > 0) host_.sleep(kSampleLength);
+      if (sample > 0) host_.sleep(kProbeSampleLength);
       for (auto& trial : trials) trial.sample();
     }
     std::vector<double> levels;

@@ -10,7 +10,7 @@
 namespace pmu::test {
 namespace {
 
-constexpr const char* kIntroduction = R"(# Platforms
+constexpr const char* kPlatformsIntroduction = R"(# Platforms
 
 **No hardware counter has been read on real silicon.** The lab is an emulated server under Linux's
 own PMU drivers. `pmu-exporter check` says which platform a machine is, and what it gives there.
@@ -141,7 +141,7 @@ bool is_for_known_models(const Platform& platform) {
 
 std::string platform_reference() {
   const auto yes_if = [](const std::string& file) { return file.empty() ? "no" : "yes"; };
-  std::string text = fmt::format("{}\n{}", kGeneratedNotice, kIntroduction) +
+  std::string text = fmt::format("{}\n{}", kGeneratedNotice, kPlatformsIntroduction) +
                      table_head({"Processor", "File", "Checked", "Direct access", "LIKWID groups"});
   Cells sections;
   std::map<std::string, Cells> titles;  // Platforms with the same section share it.

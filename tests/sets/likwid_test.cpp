@@ -12,7 +12,7 @@ using testing::IsEmpty;
 
 using Likwid = SetTest;
 
-const Labels kSocket0{{"socket", "0"}};
+const Labels kFirstSocket{{"socket", "0"}};
 const Select kReads{"uncore_imc", 0xf04};
 
 constexpr std::string_view kMemory = R"(SHORT Memory
@@ -50,7 +50,7 @@ TEST_F(Likwid, AFormulasShapeSetsItsTypeAndItsUnitBecomesABaseUnit) {
   rig.tick(std::chrono::seconds{2});
 
   EXPECT_THAT(omissions(rig), IsEmpty());
-  const auto value = [&](const char* name) { return rig.sample(name, kSocket0); };
+  const auto value = [&](const char* name) { return rig.sample(name, kFirstSocket); };
   EXPECT_THAT(value("pmu_mine_runtime_rdtsc_seconds_total"), near(3));
   EXPECT_THAT(value("pmu_mine_read_bandwidth_bytes_total"), near(3 * 4000 * 64));
   EXPECT_THAT(value("pmu_mine_read_volume_bytes_total"), near(3 * 4000 * 64));
@@ -84,16 +84,16 @@ TEST_F(Likwid, BitsMicrosecondsAndABoxThatIsLackingKeepTheirMeaning) {
                                    "Both [B/s] 64*MBOX0C0/time+64*MBOX8C0/time\n")};
   rig.host.set_rate(kReads, 1000);
   rig.tick();
-  EXPECT_THAT(rig.sample("pmu_mine_bits_bytes_total", kSocket0), near(64'000));
-  EXPECT_THAT(rig.sample("pmu_mine_wait_seconds_total", kSocket0), near(5e-3));
-  EXPECT_THAT(rig.sample("pmu_mine_both_bytes_total", kSocket0), near(64'000));
+  EXPECT_THAT(rig.sample("pmu_mine_bits_bytes_total", kFirstSocket), near(64'000));
+  EXPECT_THAT(rig.sample("pmu_mine_wait_seconds_total", kFirstSocket), near(5e-3));
+  EXPECT_THAT(rig.sample("pmu_mine_both_bytes_total", kFirstSocket), near(64'000));
 }
 
 TEST_F(Likwid, ABoxThatIsNotReadWithholdsItsSumAndSoDoesAMissingDriver) {
   Rig denied{"icelake-sp", with_group(kMemory),
              [](FakeHost& host) { host.deny(kReads.box(10).on_socket(0), EBUSY); }};
   denied.tick();
-  EXPECT_EQ(denied.sample("pmu_mine_read_volume_bytes_total", kSocket0), std::nullopt);
+  EXPECT_EQ(denied.sample("pmu_mine_read_volume_bytes_total", kFirstSocket), std::nullopt);
   EXPECT_EQ(denied.sample("pmu_mine_read_volume_bytes_total", {{"socket", "1"}}), 0);
 
   FakeMachine machine = server("icelake-sp");
@@ -101,7 +101,7 @@ TEST_F(Likwid, ABoxThatIsNotReadWithholdsItsSumAndSoDoesAMissingDriver) {
   Rig bare{machine, with_group(kMemory)};
   bare.tick();
   EXPECT_THAT(bare.samples("pmu_mine_read_volume_bytes_total"), IsEmpty());
-  EXPECT_THAT(bare.sample("pmu_mine_power_joules_total", kSocket0), testing::Optional(0));
+  EXPECT_THAT(bare.sample("pmu_mine_power_joules_total", kFirstSocket), testing::Optional(0));
   EXPECT_THAT(omissions(bare), HasSubstr("the kernel shows no 'uncore_imc' counters"));
 }
 
@@ -110,7 +110,7 @@ TEST_F(Likwid, TopDownCountersAreSharesOfTheSlotsThatLeadThem) {
   rig.host.set_rate({"cpu", 0x400}, 1000);
   rig.host.set_rate({"cpu", 0x8000}, 250);
   rig.tick();
-  EXPECT_THAT(rig.sample("pmu_mine_retiring_ratio", kSocket0), near(0.25));
+  EXPECT_THAT(rig.sample("pmu_mine_retiring_ratio", kFirstSocket), near(0.25));
   EXPECT_EQ(rig.host.open_groups({"cpu"}).front().counters.front().encoding.config[0], 0x400);
 }
 
@@ -225,8 +225,8 @@ TEST_F(Likwid, ARatioKeepsItsEventsTogetherWhenTheSetTakesTurns) {
     EXPECT_EQ(has(0x17), has(0x10));
     EXPECT_EQ(has(0x14), has(0x13));
   }
-  EXPECT_THAT(rig.sample("pmu_mine_far", kSocket0), near(8));
-  EXPECT_THAT(rig.sample("pmu_mine_sum_total", kSocket0), near(4 * 9e6));
+  EXPECT_THAT(rig.sample("pmu_mine_far", kFirstSocket), near(8));
+  EXPECT_THAT(rig.sample("pmu_mine_sum_total", kFirstSocket), near(4 * 9e6));
   EXPECT_NEAR(rig.health("mine").running_seconds / rig.health("mine").enabled_seconds, 0.5, 0.01);
 }
 

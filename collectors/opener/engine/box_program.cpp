@@ -10,7 +10,6 @@ namespace pmu::direct {
 namespace {
 
 constexpr int kFixedWidth = 48;
-constexpr std::uint64_t kLowHalf = 0xffffffff;
 
 Error unsupported(const CounterSpec& event, std::string_view why) {
   return {Reason::kNotSupported, fmt::format("{} {}", event.event, why)};

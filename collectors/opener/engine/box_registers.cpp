@@ -3,11 +3,7 @@
 #include <fmt/core.h>
 
 namespace pmu::direct {
-namespace {
-
-constexpr std::uint64_t kLowHalf = 0xffffffff;
-
-}  // namespace
+namespace {}  // namespace
 
 Register BoxRegisters::target(std::uint64_t offset, int bytes, std::size_t cpu) const {
   const std::uint64_t address = place_.base + offset;

@@ -13,9 +13,9 @@ constexpr std::uint64_t kTableUnit = 0x100;
 constexpr std::uint64_t kTableSize = 0x700;
 constexpr Field kCounters{0, 0x3f};
 constexpr Field kWidth{0, 0xff00};
-constexpr std::uint64_t kMostCounters = 16;
+constexpr std::uint64_t kMostDeviceCounters = 16;
 
-Result<void> read_table(SocketMap& topology, const PciAddress& function, LocatedBox& site) {
+Result<void> read_device_table(SocketMap& topology, const PciAddress& function, LocatedBox& site) {
   const auto bar = topology.bar(function, 0);
   if (!bar) return bar.error();
   const auto offset =
@@ -31,7 +31,7 @@ Result<void> read_table(SocketMap& topology, const PciAddress& function, Located
   const auto width = table.read(kWidth);
   if (!counters || !width) return counters ? width.error() : counters.error();
   if (*counters == 0 || *width < 32 || *width > 64) return unusable;
-  site.layout.counters = static_cast<int>(std::min(*counters, kMostCounters));
+  site.layout.counters = static_cast<int>(std::min(*counters, kMostDeviceCounters));
   site.layout.width = static_cast<int>(*width);
   return {};
 }
@@ -54,7 +54,8 @@ Result<std::vector<LocatedBox>> by_device_table(Locator& locator, const Unit& un
     if (const auto node = topology.node_of(function)) {
       site.box.labels["numa_node"] = std::to_string(*node);
     }
-    if (const auto read = read_table(topology, function, site); !read) site.fault = read.error();
+    if (const auto read = read_device_table(topology, function, site); !read)
+      site.fault = read.error();
     sites.push_back(std::move(site));
   }
   return sites;

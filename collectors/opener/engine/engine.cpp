@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMostGroups = 65536;
 constexpr std::size_t kMostCountersInGroup = 256;
 
-Error unsupported(std::string message) {
+Error needs_perf(std::string message) {
   return {Reason::kNotSupported, std::move(message), "use the perf backend"};
 }
 
@@ -28,13 +28,13 @@ Engine::Engine(Host& host, RegisterSpaces& spaces, std::string journal_folder)
 
 // On another processor the same addresses are other registers.
 Result<void> Engine::load_map(const std::string& name, const Machine& machine) {
-  if (machine.processor.hypervisor) return unsupported("a virtual machine has no uncore");
-  if (machine.several_dies) return unsupported("direct access knows only one die in a socket");
+  if (machine.processor.hypervisor) return needs_perf("a virtual machine has no uncore");
+  if (machine.several_dies) return needs_perf("direct access knows only one die in a socket");
   if (map_ && map_->name == name) return {};
   auto map = builtin_register_map(name);
   if (!map) return map.error();
   if (map_ || !map->describes(machine.processor)) {
-    return unsupported(fmt::format("the register map '{}' is not for this processor", name));
+    return needs_perf(fmt::format("the register map '{}' is not for this processor", name));
   }
   map_ = *std::move(map);
   return {};
