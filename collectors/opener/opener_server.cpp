@@ -1,5 +1,9 @@
 #include "collectors/opener/opener_server.h"
 
+#include <cerrno>
+#include <future>
+#include <list>
+
 #include "collectors/opener_client/protocol.h"
 
 namespace pmu {
@@ -9,21 +13,35 @@ using wire::Call;
 using wire::Reply;
 using wire::Request;
 
+/// Each collector makes one call at a time, so only a faulty client comes near this.
+constexpr std::size_t kMostCallsAtOnce = 256;
+
 Error not_served() { return {Reason::kNotSupported, "the opener was not started for this"}; }
 
-Result<std::vector<UniqueFd>> open_descriptors(const Request& request, DescriptorOpener* opener) {
-  if (opener == nullptr) return not_served();
-  if (request.call == Call::kOpenPerfGroup) {
-    return opener->open_perf_group(request.spec.value_or(SourceSpec{}));
+Message answer_with_descriptors(const Request& request, DescriptorOpener& opener) {
+  switch (request.call) {
+    case Call::kOpenPerfGroup: {
+      auto group = opener.open_perf_group(request.spec.value_or(SourceSpec{}));
+      if (!group) return {wire::pack(Reply{group.error()})};
+      return {wire::pack(Reply{}), *std::move(group)};
+    }
+    case Call::kOpenFile: {
+      auto file = opener.open_file(request.name, false);
+      if (!file) return {wire::pack(Reply{file.error()})};
+      Message message{wire::pack(Reply{})};
+      message.descriptors.push_back(*std::move(file));
+      return message;
+    }
+    case Call::kCountKnownLoop: {
+      const auto share = opener.count_known_loop();
+      return {wire::pack(share ? Reply{.values = {{.level = *share}}} : Reply{share.error()})};
+    }
+    default:
+      return {wire::pack(Reply{not_served()})};
   }
-  auto file = opener->open_file(request.name, false);
-  if (!file) return file.error();
-  std::vector<UniqueFd> descriptors;
-  descriptors.push_back(*std::move(file));
-  return descriptors;
 }
 
-Reply count(const Request& request, direct::Engine* engine) {
+Reply answer_with_registers(const Request& request, direct::Engine* engine) {
   if (engine == nullptr) return {not_served()};
   switch (request.call) {
     case Call::kSurvey: {
@@ -49,34 +67,36 @@ Reply count(const Request& request, direct::Engine* engine) {
   }
 }
 
-Reply count_known_loop(DescriptorOpener* opener) {
-  if (opener == nullptr) return {not_served()};
-  const auto share = opener->count_known_loop();
-  return share ? Reply{.values = {{.level = *share}}} : Reply{share.error()};
-}
-
-Message answer(const Request& request, const OpenerServices& services) {
-  if (request.call == Call::kCountKnownLoop) {
-    return {wire::pack(count_known_loop(services.descriptors))};
-  }
-  if (request.call != Call::kOpenFile && request.call != Call::kOpenPerfGroup) {
-    return {wire::pack(count(request, services.engine))};
-  }
-  auto descriptors = open_descriptors(request, services.descriptors);
-  if (!descriptors) return {wire::pack(Reply{descriptors.error()})};
-  return {wire::pack(Reply{}), *std::move(descriptors)};
-}
-
 }  // namespace
 
-void serve_requests(Channel& channel, const OpenerServices& services, Host& clock) {
+void serve_registers(Channel& channel, direct::Engine* engine, Host& clock) {
   while (true) {
-    const Duration due = services.engine != nullptr ? services.engine->tend() : Duration::max();
+    const Duration due = engine != nullptr ? engine->tend() : Duration::max();
     if (due != Duration::max() && !channel.wait(due - clock.now())) continue;
     const auto message = channel.receive();
     if (!message) return;
     const auto request = wire::unpack<Request>(message->bytes);
-    if (!request || !channel.send(answer(*request, services))) return;
+    if (!request || !channel.send({wire::pack(answer_with_registers(*request, engine))})) return;
+  }
+}
+
+void serve_descriptors(Channel& channel, DescriptorOpener& opener) {
+  std::list<std::future<void>> calls;
+  while (auto message = channel.receive()) {
+    // A request that is dropped closes its reply socket, which tells the caller.
+    auto request = wire::unpack<Request>(message->bytes);
+    if (!request || message->descriptors.size() != 1) continue;
+    Channel caller{std::move(message->descriptors.front())};
+    calls.remove_if([](auto& call) { return call.wait_for(Duration{}) == std::future_status::ready; });
+    if (calls.size() >= kMostCallsAtOnce) {
+      (void)caller.send({wire::pack(Reply{system_error(EBUSY, "call the opener")})});
+      continue;
+    }
+    calls.push_back(std::async([&opener, asked = *std::move(request), caller = std::move(caller)]() mutable {
+      (void)Channel{std::move(caller)}.send(answer_with_descriptors(asked, opener));
+    }));
+    // The call is deferred when the system has no thread to spare.
+    if (calls.back().wait_for(Duration{}) == std::future_status::deferred) calls.back().wait();
   }
 }
 

@@ -7,14 +7,12 @@
 
 namespace pmu {
 
-/// What the opener serves. Either may be null, and is then refused.
-struct OpenerServices {
-  DescriptorOpener* descriptors = nullptr;
-  direct::Engine* engine = nullptr;
-};
+/// Answers requests in turn, and tends the engine between them, until the other end hangs up or
+/// sends what is no request. Without an engine, every request is refused.
+void serve_registers(Channel& channel, direct::Engine* engine, Host& clock);
 
-/// Answers requests, and tends the engine between them, until the other end hangs up or sends what
-/// is no request.
-void serve_requests(Channel& channel, const OpenerServices& services, Host& clock);
+/// Answers each request on a thread of its own, so that one that is stuck in a driver holds up no
+/// other. It returns when the other end has hung up and every request has been answered.
+void serve_descriptors(Channel& channel, DescriptorOpener& opener);
 
 }  // namespace pmu

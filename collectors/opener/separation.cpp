@@ -5,9 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 #include <utility>
 
 #include "collectors/base/file.h"
@@ -33,25 +35,28 @@ bool perf_needs_sys_admin() {
 }
 
 /// Leaves the opener with nothing that it does not need.
-Result<void> confine_opener(const Channel& channel, bool direct) {
+Result<void> confine_opener(const OpenerChannels& channels, bool direct) {
   // It must outlive its parent, to give the counters back, so it ends only when the channel does.
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM}) {
     std::signal(signal, SIG_IGN);
   }
   ::prctl(PR_SET_NAME, "pmu-opener");
   ::prctl(PR_SET_DUMPABLE, 0);
-  for (int inherited = STDERR_FILENO + 1; inherited < channel.descriptor(); ++inherited) {
-    ::close(inherited);
+  const int registers = channels.registers.descriptor();
+  const int descriptors = channels.descriptors.descriptor();
+  const int last = std::max(registers, descriptors);
+  for (int inherited = STDERR_FILENO + 1; inherited < last; ++inherited) {
+    if (inherited != registers && inherited != descriptors) ::close(inherited);
   }
-  ::closefrom(channel.descriptor() + 1);
+  ::closefrom(last + 1);
 
   std::vector<int> kept{CAP_PERFMON, CAP_SYS_ADMIN, CAP_DAC_READ_SEARCH, CAP_DAC_OVERRIDE};
   if (direct) kept.push_back(CAP_SYS_RAWIO);
   return keep_only_capabilities(kept);
 }
 
-int run_opener(Channel& channel, const PrivilegeNeeds& needs) {
-  if (!confine_opener(channel, needs.direct)) return EXIT_FAILURE;
+[[noreturn]] void run_opener(OpenerChannels& channels, const PrivilegeNeeds& needs) {
+  if (!confine_opener(channels, needs.direct)) std::_Exit(EXIT_FAILURE);
   // Where the privilege comes from the binary's file, whoever ran it chooses no path.
   const std::string sysfs = ::getauxval(AT_SECURE) != 0 ? "/sys" : needs.sysfs;
   LocalOpener local;
@@ -59,10 +64,14 @@ int run_opener(Channel& channel, const PrivilegeNeeds& needs) {
   LinuxHost host{local, {.sysfs = sysfs}};
   host.raise_descriptor_limit();
   GuardedOpener guarded{local, sysfs};
-  direct::LinuxRegisters registers{{.sys = sysfs}};
-  direct::Engine engine{host, registers, kJournalFolder};
-  serve_requests(channel, {&guarded, needs.direct ? &engine : nullptr}, host);
-  return EXIT_SUCCESS;
+  const std::jthread descriptors{[&] { serve_descriptors(channels.descriptors, guarded); }};
+  {
+    direct::LinuxRegisters registers{{.sys = sysfs}};
+    direct::Engine engine{host, registers, kJournalFolder};
+    serve_registers(channels.registers, needs.direct ? &engine : nullptr, host);
+  }
+  // The engine has given the counters back, and a call that is stuck is not worth waiting for.
+  std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace
@@ -87,14 +96,11 @@ Result<std::unique_ptr<Separation>> Separation::start(const PrivilegeNeeds& need
 }
 
 Result<void> Separation::start_opener(const PrivilegeNeeds& needs) {
-  auto ends = Channel::make_pair();
+  auto ends = OpenerChannels::make_pair();
   if (!ends) return ends.error();
   const pid_t child = ::fork();
   if (child < 0) return system_error(errno, "start the opener");
-  if (child == 0) {
-    ::close(ends->first.descriptor());
-    std::_Exit(run_opener(ends->second, needs));
-  }
+  if (child == 0) run_opener(ends->second, needs);
   opener_ = child;
   client_ = std::make_shared<OpenerClient>(std::move(ends->first), needs.sysfs,
                                            LocalOpener{}.privileges());
@@ -105,14 +111,14 @@ Result<void> Separation::start_opener(const PrivilegeNeeds& needs) {
 
 void Separation::end_opener() {
   if (opener_ == 0) return;
-  client_->channel().finish();
+  client_->channels().registers.finish();
   // An opener that is stuck is left to finish alone: killed, it would give nothing back.
-  const bool gone = client_->channel().hung_up(kLongestGoodbye);
+  const bool gone = client_->channels().registers.hung_up(kLongestGoodbye);
   ::waitpid(std::exchange(opener_, 0), nullptr, gone ? 0 : WNOHANG);
 }
 
 DescriptorOpener* Separation::descriptors() { return opens_for_us_ ? client_.get() : nullptr; }
 
-bool Separation::opener_died() const { return client_ && client_->channel().hung_up(); }
+bool Separation::opener_died() const { return client_ && client_->channels().registers.hung_up(); }
 
 }  // namespace pmu

@@ -58,7 +58,7 @@ Result<std::pair<Channel, Channel>> Channel::make_pair() {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return system_error(errno, "make a socket pair");
   }
-  return std::pair{Channel{ends[0]}, Channel{ends[1]}};
+  return std::pair{Channel{UniqueFd{ends[0]}}, Channel{UniqueFd{ends[1]}}};
 }
 
 Result<void> Channel::send(const Message& message) {

@@ -24,6 +24,7 @@ class Channel {
   static constexpr std::size_t kMostDescriptors = 253;  ///< The kernel's SCM_MAX_FD.
 
   static Result<std::pair<Channel, Channel>> make_pair();
+  explicit Channel(UniqueFd socket) : socket_(std::move(socket)) {}
 
   Result<void> send(const Message& message);
   /// Waits for a message. After an error the channel is of no more use.
@@ -36,9 +37,10 @@ class Channel {
   void finish() const;
 
   int descriptor() const { return socket_.get(); }
+  /// Gives up the socket, so that it can be sent to another process.
+  UniqueFd release() && { return std::move(socket_); }
 
  private:
-  explicit Channel(int socket) : socket_(socket) {}
   Result<void> receive_exactly(char* bytes, std::size_t size, Message& message);
 
   UniqueFd socket_;

@@ -15,11 +15,19 @@ struct Request;
 struct Reply;
 }  // namespace wire
 
+/// One side's ends of the two connections to the opener.
+struct OpenerChannels {
+  static Result<std::pair<OpenerChannels, OpenerChannels>> make_pair();
+
+  Channel registers;    ///< Requests are answered in turn, because units share their controls.
+  Channel descriptors;  ///< Each request brings a socket for its reply, so none waits for another.
+};
+
 /// The opener, as the process without privilege sees it. Any thread may call it.
 class OpenerClient final : public DescriptorOpener, public direct::CounterService {
  public:
   /// `privileges` are the opener's.
-  OpenerClient(Channel channel, std::string sysfs, Privileges privileges);
+  OpenerClient(OpenerChannels channels, std::string sysfs, Privileges privileges);
 
   /// Only a file that this process may not open goes to the opener.
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override;
@@ -32,15 +40,16 @@ class OpenerClient final : public DescriptorOpener, public direct::CounterServic
   Result<Reading> read(direct::GroupId group) override;
   void close(direct::GroupId group) override;
 
-  const Channel& channel() const { return channel_; }
+  const OpenerChannels& channels() const { return channels_; }
 
  private:
-  Result<wire::Reply> call(const wire::Request& request,
-                           std::vector<UniqueFd>* descriptors = nullptr);
-  Result<Message> exchange(const Message& request);
+  Result<wire::Reply> call_registers(const wire::Request& request);
+  Result<wire::Reply> call_descriptors(const wire::Request& request,
+                                       std::vector<UniqueFd>& descriptors);
 
-  std::mutex mutex_;  // One request is under way at a time.
-  Channel channel_;
+  std::mutex registers_mutex_;    // Held until the reply has come.
+  std::mutex descriptors_mutex_;  // Held only while a request is sent.
+  OpenerChannels channels_;
   std::string sysfs_;
   Privileges privileges_;
 };

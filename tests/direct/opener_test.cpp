@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <latch>
 #include <random>
 #include <thread>
 
@@ -31,6 +32,10 @@ class FileForEachEvent final : public DescriptorOpener {
     return LocalOpener{}.open_file(path, for_writing);
   }
   Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override {
+    if (spec.pmu == "stuck") {
+      is_stuck.count_down();
+      released.wait();
+    }
     std::vector<UniqueFd> files;
     for (const auto& counter : spec.counters) {
       const std::string text = std::to_string(counter.encoding.config[0]);
@@ -42,6 +47,9 @@ class FileForEachEvent final : public DescriptorOpener {
   Result<double> count_known_loop() override { return 0.25; }
   Privileges privileges() override { return {}; }
 
+  std::latch is_stuck{1};
+  std::latch released{1};
+
  private:
   ScratchFolder folder_;
 };
@@ -50,14 +58,20 @@ class FileForEachEvent final : public DescriptorOpener {
 class Opener : public testing::Test {
  protected:
   Opener() {
-    auto ends = *Channel::make_pair();
+    auto ends = *OpenerChannels::make_pair();
     client = std::make_shared<OpenerClient>(std::move(ends.first), sysfs.path(), Privileges{});
-    server = std::jthread{[this, engine = &bench.engine(), end = std::move(ends.second)]() mutable {
+    server = std::jthread{[this, engine = &bench.engine(), end = std::move(ends.second.registers)]() mutable {
       Channel channel = std::move(end);
-      serve_requests(channel, {&guarded, engine}, bench.host);
+      serve_registers(channel, engine, bench.host);
+    }};
+    descriptor_server = std::jthread{[this, end = std::move(ends.second.descriptors)]() mutable {
+      serve_descriptors(end, guarded);
     }};
   }
-  ~Opener() override { client->channel().finish(); }
+  ~Opener() override {
+    client->channels().registers.finish();
+    client->channels().descriptors.finish();
+  }
 
   Bench bench{"icelake-sp"};
   ScratchFolder sysfs;
@@ -65,6 +79,7 @@ class Opener : public testing::Test {
   GuardedOpener guarded{files, sysfs.path()};
   std::shared_ptr<OpenerClient> client;
   std::jthread server;
+  std::jthread descriptor_server;
 };
 
 TEST_F(Opener, DirectBoxesArePmusLikeTheKernels) {
@@ -109,6 +124,16 @@ TEST_F(Opener, EachThreadGetsItsOwnDescriptorsInOrder) {
   }
 }
 
+TEST_F(Opener, ACallThatIsStuckHoldsUpNoOther) {
+  SourceSpec stuck = events_on("", {1});
+  stuck.pmu = "stuck";
+  const std::jthread caller{[&] { EXPECT_TRUE(client->open_perf_group(stuck)); }};
+  files.is_stuck.wait();
+  EXPECT_TRUE(client->open_perf_group(events_on("", {2})));
+  EXPECT_TRUE(DirectBackend{client}.open(events_on("uncore_cha.0.0", {7})));
+  files.released.count_down();
+}
+
 TEST_F(Opener, TheKnownLoopRunsWhereThePrivilegeIs) {
   EXPECT_EQ(*LinuxHost(*client, {}).count_known_loop(), 0.25);
 }
@@ -140,9 +165,9 @@ TEST_F(Opener, OnlyTheListedFilesAreLentAndOnlyToRead) {
 }
 
 TEST_F(Opener, WhatIsNoRequestEndsItAndLaterCallsSaySo) {
-  ASSERT_EQ(::write(client->channel().descriptor(), "\3\0\0\0abc", 7), 7);
+  ASSERT_EQ(::write(client->channels().registers.descriptor(), "\3\0\0\0abc", 7), 7);
   server.join();
-  EXPECT_TRUE(client->channel().hung_up());
+  EXPECT_TRUE(client->channels().registers.hung_up());
   EXPECT_THAT(client->read(1).error().message, HasSubstr("the opener does not answer"));
 }
 
