@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
 #include <numeric>
+#include <sstream>
 
 namespace pmu {
 namespace {
@@ -90,6 +92,18 @@ std::string printable(std::string_view text) {
       letters, [](char32_t letter) { return letter < 0x20 || (letter >= 0x7f && letter < 0xa0); },
       U' ');
   return utf8::utf32to8(std::u32string_view{letters});
+}
+
+std::string json_string(std::string_view text) {
+  return (std::ostringstream{} << std::quoted(printable(text))).str();
+}
+
+std::string csv_field(std::string_view text, std::string_view delimiter) {
+  std::string field = printable(text);
+  if (trim(field).find_first_of("=+-@") == 0) field.insert(0, "'");
+  const bool is_plain = field.find_first_of(",;\"") == std::string::npos &&
+                        field.find(delimiter) == std::string::npos;
+  return is_plain ? field : (std::ostringstream{} << std::quoted(field, '"', '"')).str();
 }
 
 std::optional<std::string> nearest(std::string_view name,

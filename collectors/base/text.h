@@ -31,6 +31,12 @@ std::string valid_utf8(std::string_view text);
 /// Valid UTF-8 with a space for each control character: safe on a terminal or in a log line.
 std::string printable(std::string_view text);
 
+/// Printable text as a JSON string, with its quotes.
+std::string json_string(std::string_view text);
+
+/// Printable text as one field of a CSV file, which a spreadsheet will not take for a formula.
+std::string csv_field(std::string_view text, std::string_view delimiter = ",");
+
 /// The candidate that `name` is most likely a misspelling of, if any is close.
 std::optional<std::string> nearest(std::string_view name,
                                    const std::vector<std::string>& candidates);

@@ -13,7 +13,7 @@
 namespace pmu::direct {
 
 struct FoundBox {
-  std::string address;  ///< Names it in a SourceSpec.
+  std::string address;  ///< Names it in a GroupSpec.
   std::string pmu;      ///< Its PMU's name.
   int socket = 0;
   int number = 0;
@@ -31,6 +31,12 @@ struct FoundUnit {
   std::optional<Error> fault;
 };
 
+/// Events to count together on one box.
+struct GroupSpec {
+  std::string address;
+  std::vector<CounterSpec> counters;
+};
+
 using GroupId = std::uint64_t;
 
 /// All that a process without privilege can ask of the one that reaches the registers. It names
@@ -42,7 +48,7 @@ class CounterService {
   /// Looks for the units of the named register map.
   virtual Result<std::vector<FoundUnit>> survey(const std::string& map) = 0;
   /// Starts to count on a box that a survey found.
-  virtual Result<GroupId> open(const SourceSpec& spec) = 0;
+  virtual Result<GroupId> open(const GroupSpec& spec) = 0;
   virtual Result<Reading> read(GroupId group) = 0;
   virtual void close(GroupId group) = 0;
 };

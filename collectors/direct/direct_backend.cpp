@@ -40,7 +40,7 @@ Pmu pmu_of(const Unit& unit, const std::vector<std::string>& absent_events) {
   for (const auto& name : absent_events) format.aliases.erase(name);
   Pmu pmu{.name = unit.family,
           .family = unit.family,
-          .access = Access::kDirect,
+          .kind = DirectSpec{},
           .format = std::make_shared<const PmuFormat>(std::move(format)),
           .limits = {.free_running = !unit.programmable(), .restricted = unit.restricted}};
   if (unit.fixed) pmu.limits.fixed.push_back({direct::kFixedConfig});
@@ -53,7 +53,7 @@ std::optional<Box> box_of(const FoundBox& found, const Machine& machine) {
   Box box{.cpu = found.cpu,
           .number = found.per_core ? 0 : found.number,
           .labels = labels_of_socket(machine, found.socket),
-          .address = found.address,
+          .kind = DirectSpec{found.address},
           .root_bus = found.root_bus};
   if (found.per_core) {
     const Cpu* cpu = find_cpu(machine, found.cpu);
@@ -124,9 +124,9 @@ std::vector<Pmu> DirectBackend::pmus(const Machine& machine, const std::string& 
   return pmus;
 }
 
-std::shared_ptr<direct::FreezeWitness> DirectBackend::witness_for(const SourceSpec& spec) {
+std::shared_ptr<direct::FreezeWitness> DirectBackend::witness_for(const std::string& address) {
   const std::scoped_lock lock{mutex_};
-  const auto clock = clock_of_.find(spec.address);
+  const auto clock = clock_of_.find(address);
   if (clock == clock_of_.end()) return nullptr;
   auto witness = witnesses_[clock->second].lock();
   if (!witness) witness = std::make_shared<direct::FreezeWitness>(service_, clock->second);
@@ -136,8 +136,9 @@ std::shared_ptr<direct::FreezeWitness> DirectBackend::witness_for(const SourceSp
 
 Result<std::unique_ptr<Source>> DirectBackend::open(const SourceSpec& spec) {
   if (!service_) return refusal_;
-  auto witness = witness_for(spec);
-  const auto group = service_->open(spec);
+  const std::string& address = std::get<DirectSpec>(spec.kind).address;
+  auto witness = witness_for(address);
+  const auto group = service_->open({address, spec.counters});
   if (!group) return group.error();
   return std::unique_ptr<Source>{
       std::make_unique<DirectSource>(service_, *group, std::move(witness))};

@@ -30,7 +30,7 @@ class DirectBackend : public SourceOpener {
   Result<std::unique_ptr<Source>> open(const SourceSpec& spec) override;
 
  private:
-  std::shared_ptr<direct::FreezeWitness> witness_for(const SourceSpec& spec);
+  std::shared_ptr<direct::FreezeWitness> witness_for(const std::string& address);
 
   std::shared_ptr<direct::CounterService> service_;
   Error refusal_;

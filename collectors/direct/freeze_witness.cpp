@@ -11,8 +11,7 @@ constexpr std::chrono::seconds kRenewEvery{5};
 
 FreezeWitness::FreezeWitness(std::shared_ptr<CounterService> service, const std::string& clock_box)
     : service_(std::move(service)),
-      clock_{.access = Access::kDirect,
-             .address = clock_box,
+      clock_{.address = clock_box,
              .counters = {{.event = "the uncore clock", .encoding = {{kFixedConfig}}}}} {
   renew();
 }

@@ -24,7 +24,7 @@ class FreezeWitness {
 
  private:
   std::shared_ptr<CounterService> service_;
-  SourceSpec clock_;
+  GroupSpec clock_;
   std::mutex mutex_;
   std::optional<GroupId> group_;
   std::chrono::steady_clock::time_point renew_at_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "collectors/base/text.h"
+#include "collectors/formats/event_rules.h"
 
 namespace pmu::direct {
 namespace {
@@ -206,13 +207,7 @@ void read_programming(const Layers& layers, const Layers& files, Unit& unit) {
   for (const Yaml& filter : own_filters["registers"].items()) {
     unit.own_filters.push_back(read_field(filter));
   }
-  for (const auto& [counters, events] : key("restricted").entries()) {
-    const auto mask = parse_unsigned(counters);
-    if (!mask) events.fail("'" + counters + "' is not a mask of counters");
-    for (const auto event : read_integers(events)) {
-      unit.restricted[event] = static_cast<std::uint32_t>(mask.value_or(0));
-    }
-  }
+  unit.restricted = read_restricted(key("restricted"));
   for (const auto& [name, event] : key("events").entries()) {
     event.allow_keys({"config", "scale", "unit"});
     unit.format.aliases[name] = read_alias(event, event.required("config").integer(), unit.format);

@@ -6,33 +6,12 @@
 #include "collectors/formats/bindings.h"
 #include "collectors/formats/builtin_files.h"
 #include "collectors/formats/embedded.h"
+#include "collectors/formats/event_rules.h"
 #include "collectors/formats/platform_names.h"
 #include "collectors/formats/yaml.h"
 
 namespace pmu {
 namespace {
-
-constexpr int kMostCounters = 32;
-
-/// A list of numbers and of ranges such as 0x10-0x1f.
-std::vector<int> read_numbers(const Yaml& yaml) {
-  constexpr std::uint64_t kLargest = 0xfff;
-  std::vector<int> numbers;
-  for (const auto& item : yaml.items()) {
-    const std::string text = item.text();
-    const auto ends = split(text, '-');
-    const auto first = parse_unsigned(ends.front());
-    const auto last = parse_unsigned(ends.back());
-    if (ends.size() > 2 || !first || !last || *first > *last || *last > kLargest) {
-      item.fail(
-          fmt::format("'{}' is not a number, or a range such as 0x10-0x1f, up to 0xfff", text));
-      continue;
-    }
-    for (auto number = *first; number <= *last; ++number)
-      numbers.push_back(static_cast<int>(number));
-  }
-  return numbers;
-}
 
 ProcessorMatch read_match(const Yaml& yaml) {
   yaml.allow_keys({"vendor", "family", "models", "steppings", "gives_way"});
@@ -72,19 +51,7 @@ void read_limits(const Yaml& yaml, Limits& limits) {
       if (counter["leader"]) limits.fixed.back().leader = counter["leader"].integer();
     }
   }
-  if (yaml["restricted"]) limits.restricted.clear();
-  for (const auto& rule : yaml["restricted"].items()) {
-    rule.allow_keys({"events", "counters"});
-    std::uint32_t mask = 0;
-    for (const int counter : read_numbers(rule.required("counters"))) {
-      if (counter < kMostCounters) {
-        mask |= 1U << counter;
-      } else {
-        rule.fail("counters are numbered from 0 to 31");
-      }
-    }
-    for (const int code : read_numbers(rule.required("events"))) limits.restricted[code] = mask;
-  }
+  if (yaml["restricted"]) limits.restricted = read_restricted(yaml["restricted"]);
 }
 
 /// Changes only what the file gives, so that a unit is described by how it differs.
@@ -123,7 +90,7 @@ void read_unit(const Yaml& yaml, UnitDescription& unit) {
 
 void read_platform(const Yaml& yaml, Platform& platform) {
   yaml.allow_keys({"name", "title", "extends", "match", "checked", "registers", "likwid", "units",
-                   "events", "probes", "roles", "off_by_default"});
+                   "quirks", "events", "probes", "roles", "off_by_default"});
   const bool amends_namesake = platform.name == yaml["name"].text();
   platform.name = yaml.required("name").text();
   platform.title = yaml["title"].text(amends_namesake ? platform.title : platform.name);
@@ -146,6 +113,7 @@ void read_platform(const Yaml& yaml, Platform& platform) {
     platform.off_by_default[collector] = reason.text();
     if (!reason) platform.off_by_default.erase(collector);
   }
+  read_quirks(yaml["quirks"], platform.quirks);
   read_bindings(yaml, platform.bindings);
 }
 
@@ -160,7 +128,7 @@ Result<Platform> inherit(const std::vector<File>& files, std::size_t index,
                          std::vector<const File*>& lineage) {
   const File& file = files[index];
   lineage.push_back(&file);
-  Platform platform;
+  Platform platform{.quirks = builtin_quirks()};
   if (const Yaml extends = file.yaml["extends"]) {
     // The last file of a name stands for it, except to the files that amend it.
     std::size_t end = extends.text() == file.name ? index : files.size();

@@ -104,9 +104,9 @@ std::size_t describe_pmus(Host& host, const AcceleratorKind& kind, Machine& mach
   std::vector<Pmu*> disabled;
   std::size_t devices = 0;
   for (Pmu& pmu : machine.pmus) {
-    if (pmu.access == Access::kDirect && pmu.family == kind.family) name_all_parts(pmu);
+    if (pmu.is_direct() && pmu.family == kind.family) name_all_parts(pmu);
     const auto number = sysfs::number_after(pmu.name, kind.family);
-    if (pmu.access != Access::kPerf || !number) continue;
+    if (!pmu.is_perf() || !number) continue;
     ++devices;
     pmu.family = kind.family;
     // The cpumask names one CPU for the whole machine, and says nothing of the device's place.
@@ -159,12 +159,12 @@ void add_qat(Host& host, const std::vector<std::string>& addresses, Machine& mac
   if (addresses.empty()) return;
   Pmu pmu{.name = std::string{kQat.family},
           .family = std::string{kQat.family},
-          .access = Access::kTelemetry,
+          .kind = QatSpec{},
           .format = telemetry_format()};
   for (const auto& address : addresses) {
     pmu.boxes.push_back({.number = static_cast<int>(pmu.boxes.size()),
                          .labels = place_of(host, machine, kPciFolder, address),
-                         .address = address});
+                         .kind = QatSpec{address}});
   }
   machine.pmus.push_back(std::move(pmu));
 }
@@ -198,7 +198,7 @@ void discover_accelerators(Host& host, Machine& machine) {
   }
   for (const AcceleratorKind* kind : kAcceleratorKinds) {
     const auto is_its = [&](const Pmu& pmu) {
-      return pmu.family == kind->family && pmu.access != Access::kDirect;
+      return pmu.family == kind->family && !pmu.is_direct();
     };
     if (std::ranges::any_of(machine.pmus, is_its)) continue;
     machine.missing[std::string{kind->family}] =

@@ -86,8 +86,8 @@ class Search {
 
   WorkloadList run() && {
     visit({.wanted = wanted_.at_root(), .excluded = excluded_.at_root()});
-    for (auto& [claim, cgroup] : matches_) census_.counted.push_back(std::move(cgroup));
-    return std::move(census_);
+    for (auto& [claim, cgroup] : matches_) found_.counted.push_back(std::move(cgroup));
+    return std::move(found_);
   }
 
  private:
@@ -102,7 +102,7 @@ class Search {
   void visit(const Place& place) {
     if (excluded_.first_match(place.excluded)) return;
     const auto pattern = wanted_.first_match(place.wanted);
-    if (pattern && place.inside_a_match) ++census_.nested;
+    if (pattern && place.inside_a_match) ++found_.nested;
     if (pattern && !place.inside_a_match) {
       matches_.emplace(
           std::pair{*pattern, place.id},
@@ -114,8 +114,8 @@ class Search {
     auto children = host_.list_subfolders(mount_point_ + place.path).value_or({});
     std::ranges::sort(children, {}, &Subfolder::id);
     for (const auto& [name, id] : children) {
-      census_.cut_short = ++searched_ > kMostCgroupsSearched;
-      if (census_.cut_short) return;
+      found_.cut_short = ++searched_ > kMostCgroupsSearched;
+      if (found_.cut_short) return;
       if (place.path.size() + 1 + name.size() > kLongestCgroupName) continue;
       visit({place.path + "/" + name, id, wanted_.enter(place.wanted, name),
              excluded_.enter(place.excluded, name), place.inside_a_match || pattern.has_value()});
@@ -127,7 +127,7 @@ class Search {
   Matcher wanted_;
   Matcher excluded_;
   std::multimap<std::pair<std::size_t, std::uint64_t>, Workload> matches_;  // By pattern and age.
-  WorkloadList census_;
+  WorkloadList found_;
   std::size_t searched_ = 0;
 };
 

@@ -50,7 +50,7 @@ Result<UniqueFd> LocalOpener::open_file(const std::string& path, bool for_writin
   return system_error(code, "open " + path);
 }
 
-Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const SourceSpec& spec) {
+Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const PerfGroupSpec& spec) {
   UniqueFd cgroup;
   if (!spec.cgroup.empty()) {
     auto folder = open_file(spec.cgroup, false);

@@ -17,7 +17,7 @@ class DescriptorOpener {
   /// A file or a folder, for reading or else for writing only.
   virtual Result<UniqueFd> open_file(const std::string& path, bool for_writing) = 0;
   /// The spec's events as one enabled group, the leader first.
-  virtual Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) = 0;
+  virtual Result<std::vector<UniqueFd>> open_perf_group(const PerfGroupSpec& spec) = 0;
   /// See Host::count_known_loop. The loop runs where the event may be opened.
   virtual Result<double> count_known_loop() = 0;
 
@@ -28,7 +28,7 @@ class DescriptorOpener {
 class LocalOpener final : public DescriptorOpener {
  public:
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override;
-  Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override;
+  Result<std::vector<UniqueFd>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<double> count_known_loop() override;
   Privileges privileges() override;
 };

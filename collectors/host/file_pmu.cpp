@@ -8,10 +8,10 @@ void add_file_pmu(Machine& machine, const std::string& family, const std::string
                   Labels labels, PmuFormat format, const Cpu* reader) {
   Pmu pmu{.name = family,
           .family = family,
-          .access = Access::kFile,
+          .kind = FileSpec{address},
           .format = std::make_shared<PmuFormat>(std::move(format))};
   if (reader == nullptr || !reader->excluded) {
-    pmu.boxes.push_back({.labels = std::move(labels), .address = address});
+    pmu.boxes.push_back({.labels = std::move(labels)});
   } else if (labels.contains("core")) {
     pmu.isolated.push_back({std::move(labels), false});
   } else {

@@ -56,7 +56,7 @@ class Host {
   /// A symbolic link's text.
   virtual Result<std::string> read_link(const std::string& path) = 0;
 
-  virtual Result<std::unique_ptr<PerfGroup>> open_perf_group(const SourceSpec& spec) = 0;
+  virtual Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) = 0;
   virtual Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) = 0;
 
   /// The monotonic clock.

@@ -136,8 +136,8 @@ Result<std::string> LinuxHost::read_link(const std::string& path) {
   return std::string{target.data(), static_cast<std::size_t>(size)};
 }
 
-Result<std::unique_ptr<PerfGroup>> LinuxHost::open_perf_group(const SourceSpec& spec) {
-  SourceSpec real = spec;
+Result<std::unique_ptr<PerfGroup>> LinuxHost::open_perf_group(const PerfGroupSpec& spec) {
+  PerfGroupSpec real = spec;
   real.cgroup = mounted(spec.cgroup);
   auto events = opener_.open_perf_group(real);
   if (!events) return events.error();

@@ -23,7 +23,7 @@ class LinuxHost final : public Host {
   Result<std::vector<std::string>> list_folder(const std::string& path) override;
   Result<std::vector<Subfolder>> list_subfolders(const std::string& path) override;
   Result<std::string> read_link(const std::string& path) override;
-  Result<std::unique_ptr<PerfGroup>> open_perf_group(const SourceSpec& spec) override;
+  Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Duration now() override;
   void sleep(Duration duration) override;

@@ -178,7 +178,7 @@ void discover_perf_pmus(Host& host, Machine& machine) {
     if (!type || (!has("format") && name != "software")) continue;
 
     const auto [family, number] = family_and_number(name);
-    Pmu pmu{.name = name, .family = family, .perf_type = static_cast<std::uint32_t>(*type)};
+    Pmu pmu{.name = name, .family = family};
     if (const auto core = core_pmus.find(name); core != core_pmus.end()) {
       pmu.family = "cpu";
       add_box_for_each_cpu(machine, online_among(machine, core->second), pmu);
@@ -189,7 +189,8 @@ void discover_perf_pmus(Host& host, Machine& machine) {
     } else {
       add_box_for_each_cpu(machine, all_cpus, pmu);
     }
-    pmu.excludes_guests = machine.mediated_pmu && pmu.family == "cpu";
+    pmu.kind = PerfSpec{.type = static_cast<std::uint32_t>(*type),
+                        .excludes_guests = machine.mediated_pmu && pmu.family == "cpu"};
     auto& format = formats[pmu.family == "cpu" ? name : family];
     if (!format) format = read_format(host, folder);
     pmu.format = format;

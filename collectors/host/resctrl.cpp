@@ -135,7 +135,7 @@ WorkloadList find_resctrl_groups(Host& host) {
 Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& groups) {
   Pmu pmu{.name = "resctrl",
           .family = "resctrl",
-          .access = Access::kResctrl,
+          .kind = ResctrlSpec{},
           .limits = {.max_rate = kMostBytesPerSecond}};
   auto domains = find_domains(host, machine);
   if (domains.empty()) {
@@ -155,7 +155,7 @@ Pmu describe_resctrl(Host& host, Machine& machine, const std::vector<Workload>& 
   });
   for (const Workload& group : groups) {
     for (const Domain& domain : domains) {
-      Box box{.labels = domain.labels, .address = group.folder + kData + domain.folder};
+      Box box{.labels = domain.labels, .kind = ResctrlSpec{group.folder + kData + domain.folder}};
       box.labels["resctrl_group"] = group.name;
       pmu.boxes.push_back(std::move(box));
     }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <map>
-#include <tuple>
 
 #include "collectors/sources/probe_source.h"
 
@@ -13,10 +12,6 @@ namespace pmu {
 namespace {
 
 constexpr Duration kShortestWindow = std::chrono::milliseconds{500};
-
-auto box_of(const SourceSpec& spec) {
-  return std::tuple{spec.pmu, spec.cpu, spec.address, spec.cgroup};
-}
 
 /// A probe reads as a level for each of its boxes.
 SourceSpec as_levels(const ProbeSpec& probe) {
@@ -41,15 +36,16 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
     slots.push_back(std::move(slot));
   }
 
-  std::multimap<decltype(box_of({})), std::size_t> old_sources;
+  std::multimap<std::string, std::size_t> old_sources;
   for (std::size_t i = 0; i < plan_.sources.size(); ++i)
-    old_sources.emplace(box_of(plan_.sources[i]), i);
-  std::map<decltype(box_of({})), std::size_t> boxes;
+    old_sources.emplace(plan_.sources[i].box(), i);
+  std::map<std::string, std::size_t> boxes;
   for (const auto& spec : plan.sources) {
+    const std::string box = spec.box();
     Slot slot{.programmable = spec.programmable,
-              .is_telemetry = spec.access == Access::kTelemetry,
-              .box = boxes.try_emplace(box_of(spec), boxes.size()).first->second};
-    for (auto [old, end] = old_sources.equal_range(box_of(spec)); old != end && !slot.feed; ++old) {
+              .is_telemetry = spec.rules().is_telemetry,
+              .box = boxes.try_emplace(box, boxes.size()).first->second};
+    for (auto [old, end] = old_sources.equal_range(box); old != end && !slot.feed; ++old) {
       if (plan_.sources[old->second] != spec) continue;
       slot.feed = std::move(slots_[plan_.probes.size() + old->second].feed);
     }
@@ -62,6 +58,9 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
 }
 
 void Collector::adopt(CollectorPlan plan) {
+  if (read_at_ && plan == plan_) return;
+  // The page is laid out again only for a layout that is new.
+  if (plan.layout == plan_.layout) plan.layout = plan_.layout;
   // What the old sources have counted since the last reading still belongs in the totals.
   if (!slots_.empty()) read();
   for (auto& series : series_) series.settle({.tallies = tallies_, .scratch = scratch_});

@@ -19,7 +19,7 @@ class Collector {
   Collector(Host& host, SourceOpener& opener);
 
   /// Changes to a new plan and opens its sources. Those that did not change stay open, and totals
-  /// carry across.
+  /// carry across. The plan that it has already changes nothing.
   void adopt(CollectorPlan plan);
 
   /// Reads every source now. A histogram takes a sample only `on_timer`.

@@ -5,7 +5,7 @@
 
 namespace pmu {
 
-CollectorSet::CollectorSet(Host& host, SourceOpener& opener, Plan plan) {
+CollectorSet::CollectorSet(Host& host, SourceOpener& opener, Plan plan) : host_(host) {
   for (auto& collector : plan.collectors) {
     collectors_.emplace_back(host, opener).adopt(std::move(collector));
   }
@@ -18,6 +18,24 @@ CollectorSet::CollectorSet(Host& host, SourceOpener& opener, Plan plan) {
       if (collector.awaits_a_sample()) collector.read();
     }
   }
+}
+
+std::optional<int> CollectorSet::run_until(Duration due, const Pause& pause) {
+  constexpr Duration kCatchUpInterval = std::chrono::milliseconds{400};
+  for (Duration now = host_.now(); now < due; now = host_.now()) {
+    const bool is_far = due - now > 2 * kCatchUpInterval;
+    if (const auto status = pause(is_far ? kCatchUpInterval : due - now)) return status;
+    if (!is_far) continue;
+    for (Collector& collector : collectors_) collector.catch_up();
+  }
+  return pause(Duration::zero());
+}
+
+void CollectorSet::run_until(Duration due) {
+  run_until(due, [this](Duration length) {
+    host_.sleep(length);
+    return std::nullopt;
+  });
 }
 
 void CollectorSet::read() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <map>
 #include <string>
@@ -8,10 +9,19 @@
 
 namespace pmu {
 
-/// All the collectors of a plan, read one after another on the caller's thread.
+/// Runs a plan on the caller's thread, for every command that measures for a while and ends.
 class CollectorSet {
  public:
   CollectorSet(Host& host, SourceOpener& opener, Plan plan);
+
+  /// Waits for up to that long. It gives an exit status if it is time to stop.
+  using Pause = std::function<std::optional<int>(Duration)>;
+
+  /// Lets the counters run until `due`, or until `pause` gives a status. Meanwhile it reads so
+  /// often that no counter wraps and no sample is missed, and leaves the interval open.
+  std::optional<int> run_until(Duration due, const Pause& pause);
+  /// The same, asleep.
+  void run_until(Duration due);
 
   /// Reads every collector as its timer would.
   void read();
@@ -22,6 +32,7 @@ class CollectorSet {
   std::map<std::string, double> totals();
 
  private:
+  Host& host_;
   std::list<Collector> collectors_;
 };
 

@@ -5,10 +5,6 @@
 namespace pmu {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr Duration kFirstRetry = 1s;
-constexpr Duration kLongestRetry = 60s;
 constexpr int kBadReadsBeforeReopening = 3;
 
 }  // namespace
@@ -22,17 +18,12 @@ void Feed::fail(Error error) {
   error_ = std::move(error);
 }
 
-void Feed::back_off(Duration now) {
-  retry_at_ = now + retry_after_;
-  retry_after_ = std::clamp(retry_after_ * 2, kFirstRetry, kLongestRetry);
-}
-
 void Feed::open_if_due(Duration now) {
-  if (source_ || now < retry_at_) return;
+  if (source_ || !retry_.is_due(now)) return;
   auto opened = open_();
   if (!opened) {
     fail(opened.error());
-    back_off(now);
+    retry_.fail(now);
     return;
   }
   source_ = *std::move(opened);
@@ -45,7 +36,7 @@ void Feed::read(Duration now) {
   const auto read = source_->read(reading_);
   if (read) {
     bad_reads_in_a_row_ = 0;
-    retry_after_ = {};
+    retry_.reset();
     error_.reset();
     if (const auto added = tally_.add(reading_); !added) fail(added.error());
     if (is_half_full()) reopen(now);
@@ -58,7 +49,7 @@ void Feed::read(Duration now) {
   if (read.error().reason != Reason::kBusy) ++bad_reads_in_a_row_;
   if (read.error().cause == Cause::kSourceDied || bad_reads_in_a_row_ >= kBadReadsBeforeReopening) {
     source_.reset();
-    back_off(now);
+    retry_.fail(now);
     open_if_due(now);
   }
 }
@@ -76,7 +67,7 @@ void Feed::reopen(Duration now) {
   if (!opened) {
     tally_.miss();
     fail(opened.error());
-    return back_off(now);
+    return retry_.fail(now);
   }
   source_ = *std::move(opened);
   tally_.rebase();
@@ -86,7 +77,7 @@ void Feed::release(const Error& why) {
   source_.reset();
   tally_.miss();
   error_ = why;
-  retry_at_ = Duration::min();
+  retry_.reset();
 }
 
 std::optional<Error> Feed::shortfall() const {

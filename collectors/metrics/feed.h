@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "collectors/base/back_off.h"
 #include "collectors/metrics/tally.h"
 #include "collectors/sources/source.h"
 
@@ -36,7 +37,6 @@ class Feed {
 
  private:
   void fail(Error error);
-  void back_off(Duration now);
   bool is_half_full() const;
   void reopen(Duration now);
 
@@ -49,8 +49,7 @@ class Feed {
   std::optional<Error> error_;
   int failures_ = 0;
   int bad_reads_in_a_row_ = 0;
-  Duration retry_at_ = Duration::min();
-  Duration retry_after_{};
+  BackOff retry_{std::chrono::seconds{1}, std::chrono::seconds{60}};
 };
 
 }  // namespace pmu

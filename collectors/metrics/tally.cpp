@@ -5,28 +5,13 @@
 #include <algorithm>
 
 namespace pmu {
-namespace {
-
-// A multiplexed group can miss a short interval altogether. That time is kept for the next
-// interval to estimate, or frequent reads would undercount. Longer starvation stays unknown.
-constexpr Duration kLongestTurn = std::chrono::seconds{1};
-
-Duration longest_turn(const SourceSpec& spec) {
-  // A cgroup may never run on this CPU again, so its source does the waiting.
-  if (!spec.cgroup.empty()) return Duration::zero();
-  // Direct access reports other tools as errors. So here it waits for its own turn, which comes.
-  return spec.access == Access::kDirect ? Duration::max() : kLongestTurn;
-}
-
-}  // namespace
 
 Tally::Tally(const SourceSpec& spec)
     : name_(spec.pmu),
-      max_rate_(spec.max_rate),
+      max_rate_(spec.rules().times_bound_counts ? spec.max_rate : 0),
       wraps_in_(spec.wraps_in),
-      follows_a_cgroup_(!spec.cgroup.empty()),
       multiplexed_(spec.multiplexed),
-      longest_turn_(longest_turn(spec)),
+      longest_wait_(spec.rules().longest_wait),
       totals_(spec.counters.size()),
       measured_(spec.counters.size()) {
   for (const auto& counter : spec.counters) levels_.push_back(counter.level);
@@ -66,8 +51,7 @@ Result<void> Tally::judge(const Reading& reading, Window window) const {
     // reader that is interrupted between the clock and the counter.
     const std::uint64_t count = reading.values[i].count - baseline_.values[i].count;
     const double most = max_rate_ * (std::max(to_seconds(window.running), 0.0) + 0.1);
-    if (count >> 63 != 0 ||
-        (max_rate_ > 0 && !follows_a_cgroup_ && static_cast<double>(count) > most)) {
+    if (count >> 63 != 0 || (max_rate_ > 0 && static_cast<double>(count) > most)) {
       return Error{Reason::kReadFailed,
                    fmt::format("{} gave a count that no hardware can reach", name_)};
     }
@@ -83,7 +67,7 @@ Result<void> Tally::add(const Reading& reading) {
 
   const Window window{reading.enabled - baseline_.enabled, reading.running - baseline_.running};
   auto verdict = judge(reading, window);
-  const bool waits_for_a_turn = window.enabled < longest_turn_;
+  const bool waits_for_a_turn = window.enabled < longest_wait_;
   if (!verdict && verdict.error().reason == Reason::kBusy && waits_for_a_turn) {
     if (!multiplexed_) return verdict;
     // Our own groups keep it waiting, so its totals are only a little late.

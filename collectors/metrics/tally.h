@@ -47,9 +47,8 @@ class Tally {
   std::string name_;
   double max_rate_;
   std::optional<Duration> wraps_in_;
-  bool follows_a_cgroup_;
   bool multiplexed_;
-  Duration longest_turn_;
+  Duration longest_wait_;
   std::vector<bool> levels_;
   Reading baseline_;
   Window seen_;

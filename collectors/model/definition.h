@@ -56,16 +56,17 @@ struct MetricDefinition {
   /// latest interval. A histogram observes the value at each tick of the collector's timer.
   MetricType type = MetricType::kCounter;
   std::vector<double> buckets;
-  std::vector<std::string>
-      by;                ///< The box labels that split it into series, if its boxes have them.
-  bool granular = true;  ///< The collector's granularity splits it further.
-  bool highest = false;  ///< An input is the highest of its boxes, not their sum.
+  /// The labels that split it into series, if its boxes have them.
+  std::vector<std::string> by;
+  bool granular = true;            ///< The collector's granularity splits it further.
+  bool highest = false;            ///< An input is the highest of its boxes, not their sum.
   bool lists_pci_devices = false;  ///< One series, of value 1, for each device behind a port.
   bool counts_workloads = false;   ///< Its roles are `counted`, `skipped` and `nested`.
   bool never_zero = false;  ///< A counter that works always moves, so one that has not is withheld.
   std::string share_of;     ///< A histogram's samples are shares of this gauge, which bounds them.
   std::string if_exceeded;  ///< What the user can do when they exceed it.
   std::vector<SeriesDefinition> series;
+  std::string unit;  ///< For a table at the terminal; a served metric has it in its name.
 };
 
 /// A setting that only this collector has. Formulas see a number or a flag as `#name`.

@@ -69,6 +69,9 @@ struct Encoding {
   bool exclude_user = false;
   bool exclude_kernel = false;
 
+  int event_code() const { return static_cast<int>(config[0] & 0xff); }
+  int umask() const { return static_cast<int>(config[0] >> 8 & 0xff); }
+
   auto operator<=>(const Encoding&) const = default;
 };
 

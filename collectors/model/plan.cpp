@@ -1,18 +1,17 @@
 #include "collectors/model/plan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace pmu {
 namespace {
 
-constexpr std::size_t kCpuClocksOfACgroup = 2;  // See open_cgroup_source.
-
 std::size_t descriptors_of(const std::vector<SourceSpec>& sources) {
   std::size_t descriptors = 0;
   for (const auto& source : sources) {
-    if (source.access == Access::kPerf || source.access == Access::kFile) {
-      descriptors += source.counters.size() + (source.cgroup.empty() ? 0 : kCpuClocksOfACgroup);
-    }
+    const SourceRules rules = source.rules();
+    descriptors += source.counters.size() * rules.descriptors_per_event + rules.more_descriptors;
   }
   return descriptors;
 }
@@ -24,6 +23,13 @@ std::size_t descriptors_of(const CollectorPlan& plan) {
   std::size_t probing = 0;
   for (const auto& probe : plan.probes) probing = std::max(probing, descriptors_of(probe.boxes));
   return descriptors_of(plan.sources) + probing;
+}
+
+Error too_few_descriptors(std::size_t needed, std::size_t limit) {
+  return {
+      Reason::kFdLimit,
+      fmt::format("the plan needs {} descriptors and {} are allowed", needed, limit),
+      fmt::format("raise the hard limit, as with LimitNOFILE={} in the service's unit", needed)};
 }
 
 void Usage::add(const CollectorPlan& collector) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "collectors/base/error.h"
+#include "collectors/base/shared.h"
 #include "collectors/model/program.h"
 #include "collectors/model/snapshot.h"
 #include "collectors/model/source_spec.h"
@@ -30,20 +32,26 @@ struct Operand {
   std::size_t counter = 0;
   double scale = 1;
   bool level = false;
+
+  bool operator==(const Operand&) const = default;
 };
 
 /// The value of one name in a formula: the constant plus the operands.
 struct InputPlan {
   std::vector<Operand> operands;
   double constant = 0;
+
+  bool operator==(const InputPlan&) const = default;
 };
 
 struct SeriesPlan {
-  std::shared_ptr<const Program> program;
+  Shared<Program> program;
   std::vector<InputPlan> inputs;
   bool highest = false;     ///< See MetricDefinition.
   bool never_zero = false;  ///< See MetricDefinition.
   bool optional = false;    ///< See SeriesDefinition.
+
+  bool operator==(const SeriesPlan&) const = default;
 };
 
 /// A gauge that states the most that can be, and the histogram of shares of it.
@@ -52,6 +60,8 @@ struct CeilingPlan {
   std::size_t shares = 0;
   std::string name;  ///< Of the gauge, with its labels.
   std::string fix;
+
+  bool operator==(const CeilingPlan&) const = default;
 };
 
 /// Series that were asked for and cannot be had.
@@ -66,6 +76,8 @@ struct Omission {
   bool needs_a_reason() const {
     return !expected && (!optional || error.reason != Reason::kNotPresent);
   }
+
+  bool operator==(const Omission&) const = default;
 };
 
 /// What a collector takes of a family of PMUs, on the box where it takes most.
@@ -75,6 +87,8 @@ struct UnitUse {
   int counters = 0;   ///< General counters taken.
   int available = 0;  ///< General counters there are, less the NMI watchdog's; 0 if unknown.
   std::size_t groups = 0;
+
+  bool operator==(const UnitUse&) const = default;
 };
 
 /// A reading this young is served again, unless a unit asks for longer.
@@ -90,7 +104,7 @@ struct CollectorPlan {
   bool samples = false;  ///< It has a histogram, so its timer runs whether or not it is scraped.
   std::vector<ProbeSpec> probes;
   std::vector<SourceSpec> sources;
-  std::shared_ptr<const Layout> layout = std::make_shared<Layout>();
+  Shared<Layout> layout = std::make_shared<Layout>();
   std::vector<SeriesPlan> series;  ///< In the layout's order.
   std::vector<CeilingPlan> ceilings;
   std::vector<UnitUse> units;
@@ -102,6 +116,12 @@ struct CollectorPlan {
 
   /// Only the units that count energy limit how often they are read.
   bool reads_energy() const { return refresh > kFreshEnough; }
+  /// Whether it programs counters by direct access, other than for a probe.
+  bool writes_registers() const {
+    return std::ranges::any_of(sources, &SourceSpec::writes_registers);
+  }
+
+  bool operator==(const CollectorPlan&) const = default;
 };
 
 /// What some collectors take between them.
@@ -121,5 +141,6 @@ struct Plan {
 
 /// The descriptors that a collector holds at most.
 std::size_t descriptors_of(const CollectorPlan& plan);
+Error too_few_descriptors(std::size_t needed, std::size_t limit);
 
 }  // namespace pmu

@@ -28,8 +28,8 @@ struct UnitDescription {
   std::string number_label;              ///< The label that shows Box::number.
   int per_controller = 0;                ///< Boxes in each memory controller.
   bool numbered_across_sockets = false;
-  bool once_per_socket =
-      false;                 ///< A kernel that lists it for each chiplet repeats the same boxes.
+  /// A kernel that lists it for each chiplet repeats the same boxes.
+  bool once_per_socket = false;
   int slice_kibibytes = 0;   ///< Each box is a slice of the last-level cache, of this size.
   std::vector<int> unwired;  ///< Numbers that the kernel lists with no hardware behind them.
   /// An event that always counts, with which to test that the PMUs are not all one box.
@@ -60,6 +60,7 @@ struct Platform {
   std::string registers;  ///< The file in config/registers/, if direct access is possible.
   std::string likwid;     ///< The file in config/likwid/, if LIKWID's names are known.
   std::map<std::string, UnitDescription> units;
+  std::vector<QuirkRule> quirks;
   Bindings bindings;
   std::map<std::string, std::string> off_by_default;  ///< Collectors, each with the reason.
 };

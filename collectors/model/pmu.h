@@ -13,17 +13,10 @@
 #include "collectors/base/time.h"
 #include "collectors/model/event.h"
 #include "collectors/model/labels.h"
+#include "collectors/model/quirks.h"
+#include "collectors/model/source_kinds.h"
 
 namespace pmu {
-
-/// How a PMU's counters are reached.
-enum class Access {
-  kPerf,
-  kDirect,     ///< Our own reads and writes of its registers.
-  kFile,       ///< One number in each file: hwmon, powercap.
-  kResctrl,    ///< A resctrl group's file, less those of the groups inside it.
-  kTelemetry,  ///< QAT's samples.
-};
 
 /// An event that a PMU describes itself.
 struct Alias {
@@ -31,8 +24,8 @@ struct Alias {
   double scale = 1;
   std::string unit;
   bool level = false;      ///< The value is a reading, not a count: take no differences.
-  std::string path;        ///< kFile, kResctrl: the file. kTelemetry: the field.
-  std::uint64_t wrap = 0;  ///< kFile: the count returns to 0 on reaching this; 0 if it never does.
+  std::string path;        ///< The file that holds it, or its field in the telemetry.
+  std::uint64_t wrap = 0;  ///< A file's count returns to 0 on reaching this; 0 if it never does.
 };
 
 /// The terms and the named events of a PMU. PMUs of one family usually share one.
@@ -49,9 +42,8 @@ struct Box {
   int number = 0;
   /// All that is true of its place: socket, numa_node, cpu, channel, link, device and so on.
   Labels labels;
-  std::string address;   ///< How the source finds it, or tells it from an earlier one.
-  std::string cgroup;    ///< The folder of the cgroup to count; empty for everything.
-  std::string root_bus;  ///< Of a PCIe stack, as "0000:16", where known.
+  std::optional<SourceKind> kind;  ///< How it is reached, where its PMU's kind does not tell.
+  std::string root_bus;            ///< Of a PCIe stack, as "0000:16", where known.
 };
 
 /// A box that exists and is not read, because the kernel would read it on an isolated CPU.
@@ -81,8 +73,8 @@ struct Limits {
   double max_rate = 0;               ///< More counts a second than this are a fault; 0 is no limit.
   std::optional<Duration> wraps_in;  ///< Reads further apart than this can miss a wrap.
   Duration refresh{};  ///< Readings closer together than this would be a side channel.
-  bool falls_at_wrap =
-      false;  ///< The driver may let a count of energy fall by the counter's range.
+  /// The driver may let a count of energy fall by the counter's range.
+  bool falls_at_wrap = false;
   /// A counter of this many bits stops when it is full, unless it is opened anew; 0 if it does not.
   int sticks_at_bits = 0;
 
@@ -93,15 +85,18 @@ struct Limits {
 struct Pmu {
   std::string name;    ///< "uncore_imc_3", "cpu_atom"
   std::string family;  ///< "uncore_imc", "cpu"
-  Access access = Access::kPerf;
-  std::uint32_t perf_type = 0;
+  SourceKind kind;
   std::shared_ptr<const PmuFormat> format;
   Limits limits;
+  Quirks quirks;
   std::vector<Box> boxes;
   std::vector<IsolatedBox> isolated;
   std::optional<Error> fault;    ///< Why nothing may be counted on it.
   std::optional<Error> partial;  ///< Why a sum over its family's boxes is only part of the whole.
-  bool excludes_guests = false;  ///< Its events must not count while a virtual machine runs.
+
+  /// The two backends, for what is true of the kernel's drivers or of the registers alone.
+  bool is_perf() const { return std::holds_alternative<PerfSpec>(kind); }
+  bool is_direct() const { return std::holds_alternative<DirectSpec>(kind); }
 };
 
 }  // namespace pmu

@@ -20,12 +20,16 @@ class Program {
 
   double run(std::span<const double> inputs, double seconds) const;
 
+  bool operator==(const Program&) const = default;
+
  private:
   struct Step {
     Formula::Op op;
     double number;
     int input;  // Of a name; -1 for the duration.
     std::size_t operands;
+
+    bool operator==(const Step&) const = default;
   };
 
   void append(const Formula& formula);

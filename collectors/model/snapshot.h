@@ -16,11 +16,14 @@ struct Family {
   MetricType type = MetricType::kCounter;
   std::vector<double> buckets;  ///< A histogram's upper bounds, without +Inf.
   std::vector<Labels> series;   ///< Text as it was found: neither escaped nor known to be UTF-8.
+  std::string unit;             ///< See MetricDefinition.
 
   /// A histogram's values are each bucket's cumulative count, then the count of all, then the sum.
   std::size_t values_per_series() const {
     return type == MetricType::kHistogram ? buckets.size() + 2 : 1;
   }
+
+  bool operator==(const Family&) const = default;
 };
 
 /// The series that can appear. It is shared for as long as they stay the same.

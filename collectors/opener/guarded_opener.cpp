@@ -44,7 +44,7 @@ bool GuardedOpener::only_counts(std::uint32_t perf_type) const {
   });
 }
 
-Result<std::vector<UniqueFd>> GuardedOpener::open_perf_group(const SourceSpec& spec) {
+Result<std::vector<UniqueFd>> GuardedOpener::open_perf_group(const PerfGroupSpec& spec) {
   if (!only_counts(spec.perf_type)) return refusal(spec.pmu + ", which does more than count");
   if (spec.counters.size() > Channel::kMostDescriptors) {
     return refusal(fmt::format("a group of more than {} events", Channel::kMostDescriptors));
@@ -52,7 +52,7 @@ Result<std::vector<UniqueFd>> GuardedOpener::open_perf_group(const SourceSpec& s
   if (spec.cgroup.empty()) return opener_.open_perf_group(spec);
   // Opening a device can have effects. With the slash, only a folder opens.
   if (spec.cgroup.find('\0') != std::string::npos) return refusal(spec.cgroup);
-  SourceSpec in_folder = spec;
+  PerfGroupSpec in_folder = spec;
   in_folder.cgroup += '/';
   return opener_.open_perf_group(in_folder);
 }

@@ -13,7 +13,7 @@ class GuardedOpener final : public DescriptorOpener {
   GuardedOpener(DescriptorOpener& opener, std::string sysfs);
 
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override;
-  Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override;
+  Result<std::vector<UniqueFd>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<double> count_known_loop() override { return opener_.count_known_loop(); }
   Privileges privileges() override { return opener_.privileges(); }
 

@@ -21,7 +21,7 @@ Error not_served() { return {Reason::kNotSupported, "the opener was not started 
 Message answer_with_descriptors(const Request& request, DescriptorOpener& opener) {
   switch (request.call) {
     case Call::kOpenPerfGroup: {
-      auto group = opener.open_perf_group(request.spec.value_or(SourceSpec{}));
+      auto group = opener.open_perf_group(request.perf);
       if (!group) return {wire::pack(Reply{group.error()})};
       return {wire::pack(Reply{}), *std::move(group)};
     }
@@ -49,7 +49,7 @@ Reply answer_with_registers(const Request& request, direct::Engine* engine) {
       return units ? Reply{.units = *std::move(units)} : Reply{units.error()};
     }
     case Call::kOpen: {
-      const auto group = engine->open(request.spec.value_or(SourceSpec{}));
+      const auto group = engine->open(request.registers);
       return group ? Reply{.group = *group} : Reply{group.error()};
     }
     case Call::kRead: {
@@ -87,14 +87,16 @@ void serve_descriptors(Channel& channel, DescriptorOpener& opener) {
     auto request = wire::unpack<Request>(message->bytes);
     if (!request || message->descriptors.size() != 1) continue;
     Channel caller{std::move(message->descriptors.front())};
-    calls.remove_if([](auto& call) { return call.wait_for(Duration{}) == std::future_status::ready; });
+    calls.remove_if(
+        [](auto& call) { return call.wait_for(Duration{}) == std::future_status::ready; });
     if (calls.size() >= kMostCallsAtOnce) {
       (void)caller.send({wire::pack(Reply{system_error(EBUSY, "call the opener")})});
       continue;
     }
-    calls.push_back(std::async([&opener, asked = *std::move(request), caller = std::move(caller)]() mutable {
-      (void)Channel{std::move(caller)}.send(answer_with_descriptors(asked, opener));
-    }));
+    calls.push_back(
+        std::async([&opener, asked = *std::move(request), caller = std::move(caller)]() mutable {
+          (void)Channel{std::move(caller)}.send(answer_with_descriptors(asked, opener));
+        }));
     // The call is deferred when the system has no thread to spare.
     if (calls.back().wait_for(Duration{}) == std::future_status::deferred) calls.back().wait();
   }

@@ -72,9 +72,9 @@ Result<UniqueFd> OpenerClient::open_file(const std::string& path, bool for_writi
   return std::move(descriptors.at(0));
 }
 
-Result<std::vector<UniqueFd>> OpenerClient::open_perf_group(const SourceSpec& spec) {
+Result<std::vector<UniqueFd>> OpenerClient::open_perf_group(const PerfGroupSpec& spec) {
   std::vector<UniqueFd> descriptors;
-  const auto reply = call_descriptors({.call = Call::kOpenPerfGroup, .spec = spec}, descriptors);
+  const auto reply = call_descriptors({.call = Call::kOpenPerfGroup, .perf = spec}, descriptors);
   if (!reply) return reply.error();
   return descriptors;
 }
@@ -92,8 +92,8 @@ Result<std::vector<direct::FoundUnit>> OpenerClient::survey(const std::string& m
   return std::move(reply->units);
 }
 
-Result<direct::GroupId> OpenerClient::open(const SourceSpec& spec) {
-  const auto reply = call_registers({.call = Call::kOpen, .spec = spec});
+Result<direct::GroupId> OpenerClient::open(const direct::GroupSpec& spec) {
+  const auto reply = call_registers({.call = Call::kOpen, .registers = spec});
   if (!reply) return reply.error();
   return reply->group;
 }

@@ -31,12 +31,12 @@ class OpenerClient final : public DescriptorOpener, public direct::CounterServic
 
   /// Only a file that this process may not open goes to the opener.
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override;
-  Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override;
+  Result<std::vector<UniqueFd>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<double> count_known_loop() override;
   Privileges privileges() override { return privileges_; }
 
   Result<std::vector<direct::FoundUnit>> survey(const std::string& map) override;
-  Result<direct::GroupId> open(const SourceSpec& spec) override;
+  Result<direct::GroupId> open(const direct::GroupSpec& spec) override;
   Result<Reading> read(direct::GroupId group) override;
   void close(direct::GroupId group) override;
 

@@ -13,9 +13,9 @@ namespace pmu::wire {
 
 enum class Call : std::uint8_t {
   kOpenFile,        ///< `name` is a path. The reply has a descriptor.
-  kOpenPerfGroup,   ///< Of `spec`. The reply has a descriptor for each event.
+  kOpenPerfGroup,   ///< Of `perf`. The reply has a descriptor for each event.
   kSurvey,          ///< `name` is a register map. The reply has `units`.
-  kOpen,            ///< Of `spec`. The reply has `group`.
+  kOpen,            ///< Of `registers`. The reply has `group`.
   kRead,            ///< Of `group`. The reply has the times and `values`.
   kClose,           ///< Of `group`.
   kCountKnownLoop,  ///< The reply's one value is a level: the share of instructions counted.
@@ -25,7 +25,8 @@ struct Request {
   Call call = Call::kRead;
   direct::GroupId group = 0;
   std::string name;
-  std::optional<SourceSpec> spec;
+  PerfGroupSpec perf;
+  direct::GroupSpec registers;
 };
 
 struct Reply {
@@ -39,7 +40,7 @@ struct Reply {
 
 template <>
 struct Fields<Request> {
-  static auto of(auto& x) { return std::tie(x.call, x.group, x.name, x.spec); }
+  static auto of(auto& x) { return std::tie(x.call, x.group, x.name, x.perf, x.registers); }
 };
 
 template <>
@@ -50,11 +51,15 @@ struct Fields<Reply> {
 };
 
 template <>
-struct Fields<SourceSpec> {
+struct Fields<PerfGroupSpec> {
   static auto of(auto& x) {
-    return std::tie(x.pmu, x.perf_type, x.cpu.value, x.address, x.cgroup, x.counters,
-                    x.excludes_guests);
+    return std::tie(x.pmu, x.perf_type, x.cpu.value, x.cgroup, x.counters, x.excludes_guests);
   }
+};
+
+template <>
+struct Fields<direct::GroupSpec> {
+  static auto of(auto& x) { return std::tie(x.address, x.counters); }
 };
 
 template <>

@@ -5,7 +5,7 @@
 namespace pmu {
 
 void add_caveats(const Machine& machine, CollectorPlan& plan) {
-  if (std::ranges::any_of(plan.sources, &SourceSpec::excludes_guests)) {
+  if (machine.mediated_pmu && std::ranges::count(plan.units, "cpu", &UnitUse::family) > 0) {
     plan.omissions.push_back(
         {.metric = "what runs inside virtual machines",
          .error = {

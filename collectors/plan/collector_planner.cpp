@@ -56,7 +56,7 @@ class CollectorPlanner {
   void fill(CollectorPlan& plan) {
     Layout layout;
     for (const auto& metric : definition_.metrics) {
-      Family family{metric.name, metric.help, metric.type, metric.buckets};
+      Family family{metric.name, metric.help, metric.type, metric.buckets, {}, metric.unit};
       for (const auto& series : metric.series) draft_series(metric, series, family, plan);
       if (metric.lists_pci_devices && !drafts_.empty()) draft_pci_devices(metric, family, plan);
       if (family.series.empty()) continue;
@@ -238,7 +238,7 @@ class CollectorPlanner {
 
 /// The omission that best explains a collector with no series.
 Error first_cause(const std::vector<Omission>& omissions) {
-  if (omissions.empty()) return {Reason::kNotPresent, "this machine has no box for it"};
+  if (omissions.empty()) return {Reason::kNotPresent, "this machine has no unit for it"};
   const auto vagueness = [](const Omission& omission) {
     return std::tuple{omission.optional, omission.error.cause == Cause::kNoEvent};
   };
@@ -298,9 +298,7 @@ CollectorPlan plan_collector(const CollectorDefinition& definition, const Machin
     if (option.default_value) options.constants.try_emplace(name, *option.default_value);
   }
   CollectorPlanner{definition, machine, own, options}.fill(plan);
-  for (auto& source : plan.sources) {
-    if (source.access == Access::kTelemetry) source.options = options.constants;
-  }
+  for (auto& source : plan.sources) give_options(options.constants, source.kind);
   if (plan.series.empty()) plan.problem = first_cause(plan.omissions);
   choose_interval(definition, own, plan);
   return plan;

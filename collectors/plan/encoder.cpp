@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "collectors/base/text.h"
-#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/driver_rules.h"
 
 namespace pmu {
 namespace {

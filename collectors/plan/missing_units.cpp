@@ -17,9 +17,8 @@ std::string in_words(std::string family) {
 }
 
 bool kernel_shows(const Machine& machine, const std::string& family) {
-  return std::ranges::any_of(machine.pmus, [&](const Pmu& pmu) {
-    return pmu.family == family && pmu.access != Access::kDirect;
-  });
+  return std::ranges::any_of(
+      machine.pmus, [&](const Pmu& pmu) { return pmu.family == family && !pmu.is_direct(); });
 }
 
 /// A driver that is built in may not be among the modules, but its other units give it away.

@@ -5,6 +5,8 @@
 #include <optional>
 #include <set>
 
+#include "collectors/model/counter_matching.h"
+
 namespace pmu {
 namespace {
 
@@ -25,7 +27,12 @@ std::optional<std::size_t> position_in(const Group& group, const CounterSpec& co
 class Capacity {
  public:
   Capacity(const Pmu& pmu, const Machine& machine)
-      : pmu_(pmu), watchdog_(machine.nmi_watchdog && pmu.family == "cpu") {}
+      : pmu_(pmu),
+        grouping_(rules_of(pmu.kind).grouping),
+        watchdog_(machine.nmi_watchdog && pmu.family == "cpu") {
+    if (grouping_ == Grouping::kByCounters && pmu.limits.free_running)
+      grouping_ = Grouping::kAllTogether;
+  }
 
   /// The general counters that are not the watchdog's.
   int available() const {
@@ -49,18 +56,16 @@ class Capacity {
   }
 
   bool fits(const Group& group) const {
-    // Each file fails alone, as when only root may read it.
-    if (pmu_.access == Access::kFile) return group.size() == 1;
-    if (pmu_.access == Access::kTelemetry || pmu_.limits.free_running) return true;
-    if (group.size() == 1) return true;
+    if (group.size() == 1 || grouping_ == Grouping::kAllTogether) return true;
+    if (grouping_ == Grouping::kAlone) return false;
     const auto masks = general_masks(group);
     return pmu_.limits.counters > 0 && std::ssize(masks) <= available() && filters_agree(group) &&
-           can_place(masks);
+           assign_counters(masks);
   }
 
   /// Whether no further event can join, whatever it is.
   bool is_full(const Group& group) const {
-    if (pmu_.access == Access::kTelemetry || pmu_.limits.free_running) return false;
+    if (grouping_ == Grouping::kAllTogether) return false;
     return !group.empty() && std::ssize(group) >= available() + std::ssize(pmu_.limits.fixed);
   }
 
@@ -68,6 +73,7 @@ class Capacity {
   std::vector<std::uint32_t> general_masks(const Group& group) const {
     std::vector<std::uint32_t> masks;
     std::vector<const FixedCounter*> taken;
+    const auto all = static_cast<std::uint32_t>((std::uint64_t{1} << pmu_.limits.counters) - 1);
     for (const auto& counter : group) {
       const FixedCounter* fixed = fixed_for(counter);
       if (fixed != nullptr && !(watchdog_ && fixed->watchdog) &&
@@ -76,7 +82,7 @@ class Capacity {
       } else if (fixed != nullptr && (fixed->config & 0xff) == 0) {
         masks.push_back(0);  // Its code is made up, and means nothing to a general counter.
       } else {
-        masks.push_back(counter.counters == 0 ? ~0U : counter.counters);
+        masks.push_back(counter.counters == 0 ? all : counter.counters & all);
       }
     }
     return masks;
@@ -91,14 +97,14 @@ class Capacity {
 
   /// A core has two registers for offcore responses, and one for each other event that takes a
   /// value in config1.
-  static bool extra_registers_suffice(const Group& group) {
-    constexpr std::uint64_t kOffcore = 0xb7;
-    std::map<std::uint64_t, std::set<std::uint64_t>> values;
+  bool extra_registers_suffice(const Group& group) const {
+    const auto& offcore_events = pmu_.quirks.offcore_events;
+    std::map<int, std::set<std::uint64_t>> values;
     for (const auto& counter : group) {
       if (counter.encoding.config[1] == 0) continue;
-      const std::uint64_t code = counter.encoding.config[0] & 0xff;
-      const bool offcore = code == kOffcore || code == 0xbb || code == 0x2a || code == 0x2b;
-      auto& held = values[offcore ? kOffcore : code];
+      const int code = counter.encoding.event_code();
+      const bool offcore = std::ranges::count(offcore_events, code) > 0;
+      auto& held = values[offcore ? offcore_events.front() : code];
       held.insert(counter.encoding.config[1]);
       if (held.size() > (offcore ? 2 : 1)) return false;
     }
@@ -116,29 +122,8 @@ class Capacity {
     return true;
   }
 
-  /// Bipartite matching of events to counters, by augmenting paths.
-  bool can_place(const std::vector<std::uint32_t>& masks) const {
-    std::vector<std::optional<std::size_t>> holder(pmu_.limits.counters);
-    std::uint32_t tried = 0;
-    const std::function<bool(std::size_t)> seat = [&](std::size_t event) {
-      for (std::size_t counter = 0; counter < holder.size(); ++counter) {
-        const std::uint32_t bit = 1U << counter;
-        if ((masks[event] & ~tried & bit) == 0) continue;
-        tried |= bit;
-        if (holder[counter] && !seat(*holder[counter])) continue;
-        holder[counter] = event;
-        return true;
-      }
-      return false;
-    };
-    for (std::size_t event = 0; event < masks.size(); ++event) {
-      tried = 0;
-      if (!seat(event)) return false;
-    }
-    return true;
-  }
-
   const Pmu& pmu_;
+  Grouping grouping_;
   bool watchdog_;
 };
 
@@ -255,7 +240,7 @@ Arrangement arrange(const std::vector<Part>& parts, const Pmu& pmu, const Machin
 bool are_alike(const std::vector<Part>& left, const std::vector<Part>& right) {
   const Pmu& one = *left.front().sites.front()->pmu;
   const Pmu& other = *right.front().sites.front()->pmu;
-  return one.access == other.access && one.limits == other.limits &&
+  return one.kind.index() == other.kind.index() && one.limits == other.limits &&
          std::ranges::equal(left, right, [](const Part& a, const Part& b) {
            return std::ranges::equal(a.sites, b.sites, {}, &Site::counter, &Site::counter);
          });

@@ -1,7 +1,5 @@
 #include "collectors/plan/planner.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "collectors/plan/collector_planner.h"
@@ -10,18 +8,16 @@
 namespace pmu {
 namespace {
 
-bool writes_registers(const std::vector<SourceSpec>& sources) {
-  return std::ranges::any_of(sources, [](const SourceSpec& source) {
-    return source.access == Access::kDirect && source.programmable;
-  });
+bool probe_writes_registers(const ProbeSpec& probe) {
+  return std::ranges::any_of(probe.boxes, &SourceSpec::writes_registers);
 }
 
 /// A probe writes control registers, so it is skipped if the plan is otherwise read-only.
 void drop_lone_writing_probes(const std::vector<CollectorDefinition>& definitions,
                               const Machine& machine, const Settings& settings, Plan& plan) {
-  if (std::ranges::any_of(plan.collectors, writes_registers, &CollectorPlan::sources)) return;
+  if (std::ranges::any_of(plan.collectors, &CollectorPlan::writes_registers)) return;
   for (std::size_t i = 0; i < definitions.size(); ++i) {
-    if (std::ranges::any_of(plan.collectors[i].probes, writes_registers, &ProbeSpec::boxes)) {
+    if (std::ranges::any_of(plan.collectors[i].probes, probe_writes_registers)) {
       plan.collectors[i] = plan_collector(definitions[i], machine, settings, false);
     }
   }
@@ -36,10 +32,7 @@ void budget_descriptors(std::size_t limit, Plan& plan) {
   }
   if (needed <= limit) return;
 
-  const Error error{
-      Reason::kFdLimit,
-      fmt::format("the plan needs {} descriptors and {} are allowed", needed, limit),
-      fmt::format("raise the hard limit, as with LimitNOFILE={} in the service's unit", needed)};
+  const Error error = too_few_descriptors(needed, limit);
   plan.warnings.push_back(describe(error));
   std::ranges::stable_sort(by_priority, std::greater{}, &CollectorPlan::priority);
   std::size_t taken = kReservedDescriptors;

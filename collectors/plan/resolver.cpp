@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/driver_rules.h"
 
 namespace pmu {
 namespace {
@@ -194,7 +194,7 @@ Result<Input> Resolver::event_input(const std::string& name) const {
 Result<Input> Resolver::probe_input(const Probe& probe) const {
   auto input = event_input(probe.clock.empty() ? probe.activity : probe.clock);
   if (!input) return input;
-  if (input->sites.empty()) return Error{Reason::kNotPresent, "there is no box to probe"};
+  if (input->sites.empty()) return Error{Reason::kNotPresent, "there is no unit to probe"};
   if (!options_.may_probe && empty_source(input->sites.front()).programmable) {
     return Error{
         Reason::kDisabled, "measuring it would write to registers, as nothing else here does",
@@ -208,7 +208,7 @@ Result<Input> Resolver::probe_input(const Probe& probe) const {
   auto activity = event_input(probe.activity);
   if (!activity) return activity;
   if (!std::ranges::equal(input->sites, activity->sites, {}, &Site::box, &Site::box)) {
-    return invalid(fmt::format("{} and {} are not on the same boxes", probe.clock, probe.activity));
+    return invalid(fmt::format("{} and {} are not on the same units", probe.clock, probe.activity));
   }
   input->activity = std::move(activity->sites);
   return input;

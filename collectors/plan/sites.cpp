@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "collectors/base/text.h"
-#include "collectors/plan/accelerator_filters.h"
-#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/driver_rules.h"
 #include "collectors/plan/encoder.h"
 
 namespace pmu {
@@ -18,7 +17,7 @@ std::vector<const Pmu*> pmus_for(const Event& event, const Machine& machine, Bac
   std::vector<const Pmu*> others;
   for (const auto& pmu : machine.pmus) {
     if (pmu.family != event.pmu && pmu.name != event.pmu) continue;
-    (pmu.access == Access::kDirect ? direct : others).push_back(&pmu);
+    (pmu.is_direct() ? direct : others).push_back(&pmu);
   }
   const bool only_direct = !direct.empty() || event.pmu.starts_with("uncore_");
   return backend == Backend::kDirect && only_direct ? direct : others;
@@ -71,11 +70,11 @@ Result<void> check_alias(const Event& event, const Pmu& pmu) {
   return {};
 }
 
-Result<Site> site_on(const Event& event, const Pmu& pmu, const Machine& machine) {
+Result<Site> site_on(const Event& event, const Pmu& pmu) {
   const auto encoding = encode(event, pmu);
   if (!encoding) return encoding.error();
   if (const auto known = check_alias(event, pmu); !known) return known.error();
-  if (loses_upper_half(*encoding, pmu, machine)) {
+  if (loses_upper_half(*encoding, pmu)) {
     return Error{Reason::kNotSupported,
                  fmt::format("{}: the driver of {} would silently drop bits {:#x} of config",
                              printable(event.name), pmu.family, encoding->config[0] >> 32 << 32),
@@ -101,7 +100,7 @@ Result<Site> site_on(const Event& event, const Pmu& pmu, const Machine& machine)
 Result<void> add_sites(const Event& event, const Pmu& pmu, const Machine& machine,
                        std::vector<Site>& sites) {
   for (int turn = 0; turn < (event.repeat ? event.repeat->count : 1); ++turn) {
-    auto site = site_on(event.repeat ? repeated(event, turn) : event, pmu, machine);
+    auto site = site_on(event.repeat ? repeated(event, turn) : event, pmu);
     if (!site && repeats_alias(event) && site.error().reason == Reason::kNotPresent) continue;
     if (!site) return site.error();
     for (const auto& box : pmu.boxes) {
@@ -135,7 +134,7 @@ Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine,
   if (pmus.empty()) return no_pmu(event, machine, backend);
 
   std::vector<Site> sites;
-  Error nowhere{Reason::kNotPresent, fmt::format("no {} box can count {}", event.pmu, event.name)};
+  Error nowhere{Reason::kNotPresent, fmt::format("no {} unit can count {}", event.pmu, event.name)};
   for (const Pmu* pmu : pmus) {
     if (pmu->fault) return *pmu->fault;
     const auto added = add_sites(event, *pmu, machine, sites);
@@ -171,19 +170,15 @@ Error left_to_isolation() {
 
 SourceSpec empty_source(const Site& site) {
   const Pmu& pmu = *site.pmu;
-  const bool holds_counters = pmu.access == Access::kPerf || pmu.access == Access::kDirect;
-  return {.access = pmu.access,
+  return {.kind = site.box->kind.value_or(pmu.kind),
           .pmu = pmu.name,
-          .perf_type = pmu.perf_type,
           .cpu = site.box->cpu,
-          .address = site.box->address,
-          .cgroup = site.box->cgroup,
-          .programmable = holds_counters && !pmu.limits.free_running && !site.counter.level,
+          .programmable =
+              rules_of(pmu.kind).holds_counters && !pmu.limits.free_running && !site.counter.level,
           .max_rate = pmu.limits.max_rate,
           .wraps_in = pmu.limits.wraps_in,
           .falls_at_wrap = pmu.limits.falls_at_wrap,
-          .sticks_at_bits = pmu.limits.sticks_at_bits,
-          .excludes_guests = pmu.excludes_guests};
+          .sticks_at_bits = pmu.limits.sticks_at_bits};
 }
 
 }  // namespace pmu

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "collectors/plan/driver_rules.h"
 #include "collectors/plan/missing_units.h"
 
 namespace pmu {
@@ -40,7 +41,7 @@ void describe_pmu(const UnitDescription& unit, const Machine& machine, Pmu& pmu)
   if (!found.restricted.empty()) pmu.limits.restricted = found.restricted;
   pmu.limits.free_running |= found.free_running;
   pmu.limits.one_filter |= found.one_filter;
-  if (pmu.access == Access::kDirect) pmu.limits.wraps_in = found.wraps_in;
+  if (pmu.is_direct()) pmu.limits.wraps_in = found.wraps_in;
 
   std::erase_if(pmu.boxes,
                 [&](const Box& box) { return std::ranges::count(unit.unwired, box.number) > 0; });
@@ -53,8 +54,7 @@ UnitDescription as_the_kernel_numbers(UnitDescription unit, const std::vector<Pm
   if (unit.unwired.empty()) return unit;
   const int last = std::ranges::max(unit.unwired);
   if (std::ranges::none_of(pmus, [&](const Pmu* pmu) {
-        return pmu->access == Access::kPerf &&
-               std::ranges::count(pmu->boxes, last, &Box::number) > 0;
+        return pmu->is_perf() && std::ranges::count(pmu->boxes, last, &Box::number) > 0;
       })) {
     unit.unwired.clear();
     unit.per_controller = 0;
@@ -101,7 +101,7 @@ void mark_missing_slices(const UnitDescription& unit, const std::vector<Pmu*>& p
   if (unit.slice_kibibytes == 0 || size % unit.slice_kibibytes != 0) return;
   const int slices = size / unit.slice_kibibytes;
   for (Pmu* pmu : pmus) {
-    const auto listed = std::ranges::count(pmus, pmu->access, &Pmu::access);
+    const auto listed = std::ranges::count(pmus, pmu->is_direct(), &Pmu::is_direct);
     if (listed >= slices) continue;
     pmu->partial = {Reason::kNotSupported,
                     fmt::format("only {} of the last-level cache's {} slices can be counted, so a "
@@ -124,11 +124,12 @@ void describe_units(const Platform& platform, Machine& machine) {
     mark_missing_slices(unit, pmus, machine);
     const UnitDescription by_kernel = as_the_kernel_numbers(unit, pmus);
     for (Pmu* pmu : pmus) {
-      describe_pmu(pmu->access == Access::kPerf ? by_kernel : unit, machine, *pmu);
+      describe_pmu(pmu->is_perf() ? by_kernel : unit, machine, *pmu);
       if (!unit.ports) continue;
       for (const auto& stack : pmu->boxes) place_devices(*unit.ports, stack, machine);
     }
   }
+  for (Pmu& pmu : machine.pmus) pmu.quirks = quirks_of(pmu, platform.quirks);
   explain_missing_units(platform, machine);
 }
 

@@ -21,7 +21,7 @@ constexpr std::string_view kCrowding =
 /// The machine as cgroups see it: each has a box of its own on each CPU, and there is no other.
 Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
   for (Pmu& pmu : std::exchange(machine.pmus, {})) {
-    if (pmu.family != kCorePmu) {
+    if (pmu.family != kCorePmu || !pmu.is_perf()) {
       machine.missing[pmu.family] = {Reason::kNotSupported,
                                      fmt::format("{} cannot tell cgroups apart", pmu.family), "", 0,
                                      Cause::kRuledOut};
@@ -31,11 +31,10 @@ Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
     pmu.isolated.clear();
     for (const Workload& cgroup : cgroups) {
       for (const Box& cpu : cpus) {
-        // A restarted unit has a new cgroup under the old name, and the old events never see it.
-        pmu.boxes.push_back({.cpu = cpu.cpu,
-                             .labels = {{"cgroup", cgroup.name}},
-                             .address = std::to_string(cgroup.id),
-                             .cgroup = cgroup.folder});
+        pmu.boxes.push_back(
+            {.cpu = cpu.cpu,
+             .labels = {{"cgroup", cgroup.name}},
+             .kind = CgroupSpec{std::get<PerfSpec>(pmu.kind), cgroup.folder, cgroup.id}});
       }
     }
     machine.pmus.push_back(std::move(pmu));
@@ -125,10 +124,7 @@ class WorkloadPlanner {
               "raise `collectors.cgroup.max_cgroups`, or narrow the patterns"};
     if (needed > limit) {
       list.keep_at_most((limit - std::min(taken, limit)) / descriptors_of(one));
-      why = {Reason::kFdLimit,
-             fmt::format("the plan needs {} descriptors and {} are allowed", needed, limit),
-             fmt::format("raise the hard limit, as with LimitNOFILE={} in the service's unit",
-                         needed)};
+      why = too_few_descriptors(needed, limit);
     }
 
     CollectorPlan plan = plan_on(machine_of_cgroups(machine_, list.counted));

@@ -29,7 +29,7 @@ class Recorder final : public Host, public SourceOpener {
   Result<void> write_file(const std::string& path, std::string_view text) override {
     return host_.write_file(path, text);
   }
-  Result<std::unique_ptr<PerfGroup>> open_perf_group(const SourceSpec& spec) override {
+  Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override {
     return host_.open_perf_group(spec);
   }
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "collectors/base/text.h"
-
 namespace pmu {
 namespace {
 
@@ -21,8 +19,7 @@ std::string key_of(const CounterSpec& counter) {
 }  // namespace
 
 Track track_of(const SourceSpec& spec) {
-  Track track{.box = std::string{trim(fmt::format("{} {} {} {}", spec.pmu, spec.cpu.value,
-                                                  spec.address, spec.cgroup))}};
+  Track track{.box = spec.box()};
   for (const auto& counter : spec.counters) track.counters.push_back(key_of(counter));
   return track;
 }

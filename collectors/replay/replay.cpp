@@ -154,7 +154,7 @@ Result<std::unique_ptr<Source>> Replay::open(const SourceSpec& spec) {
   if (const auto gap = std::ranges::find(columns, std::optional<std::size_t>{});
       gap != columns.end()) {
     // A device lacks most of the fields that its telemetry could have, and that is no fault.
-    const bool is_usual = spec.access == Access::kTelemetry && best->counters == wanted.counters;
+    const bool is_usual = spec.rules().is_telemetry && best->counters == wanted.counters;
     shortfall = best->error;
     if (!shortfall && !is_usual)
       shortfall = not_recorded(spec.counters[gap - columns.begin()].event);
@@ -198,7 +198,7 @@ Result<void> Replay::write_file(const std::string& path, std::string_view /*text
   return not_recorded("a writable " + path);
 }
 
-Result<std::unique_ptr<PerfGroup>> Replay::open_perf_group(const SourceSpec& spec) {
+Result<std::unique_ptr<PerfGroup>> Replay::open_perf_group(const PerfGroupSpec& spec) {
   return not_recorded(spec.pmu);
 }
 

@@ -136,7 +136,7 @@ class GroupTranslator {
         if (!numbers.contains(number)) left_out.push_back(pmu);
       }
       if (left_out.empty()) continue;
-      warn(contents_, "the group leaves out boxes that this machine has: " + join(left_out, ", "));
+      warn(contents_, "the group leaves out units that this machine has: " + join(left_out, ", "));
     }
   }
 

@@ -6,7 +6,7 @@
 
 #include "collectors/base/text.h"
 #include "collectors/formats/event_syntax.h"
-#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/driver_rules.h"
 #include "collectors/sets/metric_expansion.h"
 
 namespace pmu {

@@ -194,8 +194,9 @@ CollectorDefinition define_shown(const std::string& name, SetContents contents) 
     // A group may give two metrics one title.
     const int use = ++uses[{entry.title, entry.labels, builder.core_of(entry.formula)}];
     if (use > 1 && entry.named) continue;
-    builder.add({use == 1 ? entry.title : fmt::format("{} ({})", entry.title, use),
-                 is_count || entry.title != entry.name ? "" : entry.unit, MetricType::kGauge},
+    builder.add({.name = use == 1 ? entry.title : fmt::format("{} ({})", entry.title, use),
+                 .type = MetricType::kGauge,
+                 .unit = is_count || entry.title != entry.name ? "" : entry.unit},
                 entry.labels, times(is_count ? 1 : entry.scale, entry.formula));
   }
   return builder.finish();

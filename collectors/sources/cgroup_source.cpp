@@ -14,11 +14,11 @@ namespace {
 class CgroupSource final : public Source {
  public:
   CgroupSource(std::unique_ptr<Source> cpu_clock, std::unique_ptr<Source> events,
-               const SourceSpec& spec)
+               const SourceSpec& spec, const CgroupSpec& kind)
       : cpu_clock_(std::move(cpu_clock)),
         events_(std::move(events)),
         before_{.values = std::vector<Value>(spec.counters.size() + 1)},
-        excludes_guests_(spec.excludes_guests) {}
+        excludes_guests_(kind.perf.excludes_guests) {}
 
   Result<void> read(Reading& reading) override {
     if (auto done = cpu_clock_->read(reading); !done) return done;
@@ -76,11 +76,12 @@ bool has_an_event(Source& events) {
          std::ranges::count(reading.values, true, &Value::present) > 1;
 }
 
-Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& spec) {
+Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& spec,
+                                                 const CgroupSpec& kind) {
   const CounterSpec cpu_clock{.event = "cpu-clock", .cpu_clock = true};
   SourceSpec group = spec;
   group.counters = {cpu_clock};
-  auto beside = open_perf_source(host, group);
+  auto beside = open_source(host, group, kind.perf, kind.folder);
   if (!beside && beside.error().code == ENOENT) {
     return Error{Reason::kNotSupported, "the kernel's perf_event controller is not on cgroup v2",
                  "boot with systemd.unified_cgroup_hierarchy=1, or without systemd enable any "
@@ -89,19 +90,20 @@ Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& s
   if (!beside) return beside.error();
 
   group.counters.insert(group.counters.begin(), spec.counters.begin(), spec.counters.end());
-  auto events = open_perf_source(host, group);
+  auto events = open_source(host, group, kind.perf, kind.folder);
   if (!events) return events.error();
   if (!has_an_event(**events)) return *(*events)->shortfall();
-  return std::make_unique<CgroupSource>(*std::move(beside), *std::move(events), spec);
+  return std::make_unique<CgroupSource>(*std::move(beside), *std::move(events), spec, kind);
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> open_cgroup_source(Host& host, const SourceSpec& spec) {
-  auto source = open_both_groups(host, spec);
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const CgroupSpec& kind) {
+  auto source = open_both_groups(host, spec, kind);
   if (source) return source;
 
-  const auto folder = host.list_folder(spec.cgroup);
+  const auto folder = host.list_folder(kind.folder);
   if (!folder && folder.error().reason == Reason::kNotPresent) {
     return std::make_unique<RemovedCgroup>(spec.counters.size());
   }

@@ -63,7 +63,8 @@ class FileSource final : public Source {
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> open_file_source(Host& host, const SourceSpec& spec) {
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const FileSpec& /*kind*/) {
   const CounterSpec& counter = spec.counters.at(0);
   auto file = host.open_number_file(counter);
   if (!file) {

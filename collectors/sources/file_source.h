@@ -6,6 +6,7 @@
 namespace pmu {
 
 /// Opens the file of the spec's one counter.
-Result<std::unique_ptr<Source>> open_file_source(Host& host, const SourceSpec& spec);
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const FileSpec& kind);
 
 }  // namespace pmu

@@ -14,12 +14,13 @@ using namespace std::chrono_literals;
 
 class PerfSource final : public Source {
  public:
-  PerfSource(Host& host, const SourceSpec& spec, std::unique_ptr<PerfGroup> group,
-             std::vector<std::size_t> positions, std::optional<Error> shortfall)
+  PerfSource(Host& host, const SourceSpec& spec, const PerfGroupSpec& opened,
+             std::unique_ptr<PerfGroup> group, std::vector<std::size_t> positions,
+             std::optional<Error> shortfall)
       : host_(host),
         name_(fmt::format("{} on CPU {}", spec.pmu, spec.cpu.value)),
-        times_are_a_clock_(spec.cgroup.empty()),
-        pauses_in_guests_(spec.excludes_guests && spec.cgroup.empty()),
+        times_are_a_clock_(opened.cgroup.empty()),
+        pauses_in_guests_(opened.excludes_guests && opened.cgroup.empty()),
         group_(std::move(group)),
         positions_(std::move(positions)),
         shortfall_(std::move(shortfall)),
@@ -121,31 +122,34 @@ Error explain_denial(Host& host, Error error) {
   return error;
 }
 
-Result<std::unique_ptr<Source>> open_perf_source(Host& host, const SourceSpec& spec) {
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const PerfSpec& kind, const std::string& cgroup) {
+  PerfGroupSpec group{spec.pmu, kind.type, spec.cpu, cgroup, spec.counters, kind.excludes_guests};
   std::vector<std::size_t> positions;
-  auto whole = host.open_perf_group(spec);
+  auto whole = host.open_perf_group(group);
   if (whole) {
     for (std::size_t i = 0; i < spec.counters.size(); ++i) positions.push_back(i);
-    return std::make_unique<PerfSource>(host, spec, *std::move(whole), positions, std::nullopt);
+    return std::make_unique<PerfSource>(host, spec, group, *std::move(whole), positions,
+                                        std::nullopt);
   }
   if (whole.error().reason == Reason::kPermissionDenied) return explain_denial(host, whole.error());
   if (!is_lacking(whole.error()) || spec.counters.size() == 1) return whole.error();
 
   // Build the group up an event at a time, and pass over each one that is refused.
-  SourceSpec part = spec;
-  part.counters.clear();
+  group.counters.clear();
   for (std::size_t i = 0; i < spec.counters.size(); ++i) {
-    part.counters.push_back(spec.counters[i]);
-    if (host.open_perf_group(part)) {
+    group.counters.push_back(spec.counters[i]);
+    if (host.open_perf_group(group)) {
       positions.push_back(i);
     } else {
-      part.counters.pop_back();
+      group.counters.pop_back();
     }
   }
   if (positions.empty()) return whole.error();
-  auto rest = host.open_perf_group(part);
+  auto rest = host.open_perf_group(group);
   if (!rest) return rest.error();
-  return std::make_unique<PerfSource>(host, spec, *std::move(rest), positions, whole.error());
+  return std::make_unique<PerfSource>(host, spec, group, *std::move(rest), positions,
+                                      whole.error());
 }
 
 }  // namespace pmu

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collectors/base/back_off.h"
+
 namespace pmu {
 namespace {
 
@@ -76,9 +78,8 @@ class ProbeSource final : public Source {
   }
 
   Result<void> read(Reading& reading) override {
-    if (host_.now() >= retry_at_) {
-      retry_after_ = std::min(retry_after_ * 2, kLongestRetry);
-      retry_at_ = host_.now() + retry_after_;
+    if (retry_.is_due(host_.now())) {
+      retry_.fail(host_.now());
       if (auto measured = measure(); !measured) return measured;
     }
     reading.values = values_;
@@ -135,8 +136,7 @@ class ProbeSource final : public Source {
   SourceOpener& opener_;
   ProbeSpec spec_;
   std::vector<Value> values_;
-  Duration retry_after_ = kFirstRetry;
-  Duration retry_at_ = host_.now() + kFirstRetry;
+  BackOff retry_{kFirstRetry, kLongestRetry, host_.now()};
 };
 
 }  // namespace

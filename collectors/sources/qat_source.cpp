@@ -65,10 +65,10 @@ class Sums {
 
 class QatSource final : public Source {
  public:
-  QatSource(Host& host, const SourceSpec& spec, bool turns_on)
+  QatSource(Host& host, const SourceSpec& spec, const QatSpec& kind)
       : host_(host),
-        address_(spec.address),
-        telemetry_(host, spec.address, turns_on),
+        address_(kind.pci_address),
+        telemetry_(host, kind.pci_address, kind.turns_on),
         latest_(spec.counters.size()),
         sums_(spec.counters.size()) {
     for (const auto& counter : spec.counters) {
@@ -177,10 +177,8 @@ class QatSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_qat_source(Host& host, const SourceSpec& spec) {
-  const auto option = spec.options.find(kEnableTelemetry);
-  return std::make_unique<QatSource>(host, spec,
-                                     option != spec.options.end() && option->second != 0);
+std::unique_ptr<Source> open_source(Host& host, const SourceSpec& spec, const QatSpec& kind) {
+  return std::make_unique<QatSource>(host, spec, kind);
 }
 
 }  // namespace pmu

@@ -37,11 +37,8 @@ bool is_silent(const Result<std::uint64_t>& read) {
 
 class ResctrlSource final : public Source {
  public:
-  ResctrlSource(Host& host, const SourceSpec& spec)
-      : host_(host),
-        address_(spec.address),
-        counter_(spec.counters.at(0)),
-        opened_at_(host.now()) {}
+  ResctrlSource(Host& host, const SourceSpec& spec, const ResctrlSpec& kind)
+      : host_(host), address_(kind.folder), counter_(spec.counters.at(0)), opened_at_(host.now()) {}
 
   Result<void> read(Reading& reading) override {
     // While a file has no number its counter may be reset, so the next number is only a baseline.
@@ -112,8 +109,9 @@ class ResctrlSource final : public Source {
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> open_resctrl_source(Host& host, const SourceSpec& spec) {
-  return std::make_unique<ResctrlSource>(host, spec);
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const ResctrlSpec& kind) {
+  return std::make_unique<ResctrlSource>(host, spec, kind);
 }
 
 }  // namespace pmu

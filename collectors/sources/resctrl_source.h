@@ -7,6 +7,7 @@ namespace pmu {
 
 /// One file of a resctrl group, less the same file of each monitoring group inside it, so that a
 /// sum over groups counts nothing twice. It holds no descriptor.
-Result<std::unique_ptr<Source>> open_resctrl_source(Host& host, const SourceSpec& spec);
+Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
+                                            const ResctrlSpec& kind);
 
 }  // namespace pmu

@@ -9,13 +9,16 @@
 namespace pmu {
 
 Result<std::unique_ptr<Source>> Sources::open(const SourceSpec& spec) {
-  if (!spec.cgroup.empty()) return open_cgroup_source(host_, spec);
-  if (spec.access == Access::kResctrl) return open_resctrl_source(host_, spec);
-  if (spec.access == Access::kPerf) return open_perf_source(host_, spec);
-  if (spec.access == Access::kFile) return open_file_source(host_, spec);
-  if (spec.access == Access::kTelemetry) return open_qat_source(host_, spec);
-  if (spec.access == Access::kDirect && direct_ != nullptr) return direct_->open(spec);
-  return Error{Reason::kNotSupported, spec.pmu + " cannot be reached from here"};
+  return std::visit(
+      [&]<typename Kind>(const Kind& kind) -> Result<std::unique_ptr<Source>> {
+        if constexpr (std::is_same_v<Kind, DirectSpec>) {
+          if (direct_ != nullptr) return direct_->open(spec);
+          return Error{Reason::kNotSupported, spec.pmu + " cannot be reached from here"};
+        } else {
+          return open_source(host_, spec, kind);
+        }
+      },
+      spec.kind);
 }
 
 }  // namespace pmu

@@ -5,7 +5,7 @@
 
 namespace pmu {
 
-/// Opens a source of any kind of access.
+/// Opens a source of any kind.
 class Sources final : public SourceOpener {
  public:
   /// `direct` is null where there is no direct access, as in a replay.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "collectors/base/text.h"
 
@@ -18,13 +19,7 @@ bool direct_would_help(const CollectorPlan& collector) {
   });
 }
 
-bool programs_directly(const CollectorPlan& collector) {
-  return std::ranges::any_of(collector.sources, [](const SourceSpec& source) {
-    return source.access == Access::kDirect && source.programmable;
-  });
-}
-
-std::string names_of(const Plan& plan, bool (*chosen)(const CollectorPlan&)) {
+std::string names_of(const Plan& plan, const std::function<bool(const CollectorPlan&)>& chosen) {
   std::vector<std::string> names;
   for (const auto& collector : plan.collectors) {
     if (chosen(collector)) names.push_back(collector.name);
@@ -42,7 +37,7 @@ void add_direct_advice(Plan& plan) {
         "taints the kernel; see docs/direct-access.md",
         names));
   }
-  if (const std::string names = names_of(plan, programs_directly); !names.empty()) {
+  if (const std::string names = names_of(plan, &CollectorPlan::writes_registers); !names.empty()) {
     plan.warnings.push_back(
         fmt::format("direct access programs counters for: {}. The kernel does not know that they "
                     "are taken, and an MSR write taints it until the next boot",

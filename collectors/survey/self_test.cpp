@@ -30,9 +30,9 @@ Result<bool> undercounts(Host& host) {
 }
 
 Result<std::unique_ptr<PerfGroup>> open_site(Host& host, const Site& site) {
-  SourceSpec spec = empty_source(site);
-  spec.counters.push_back(site.counter);
-  return host.open_perf_group(spec);
+  if (!site.pmu->is_perf()) return invalid(site.pmu->name + " is no PMU of the kernel's");
+  const auto& perf = std::get<PerfSpec>(site.pmu->kind);
+  return host.open_perf_group({.pmu = site.pmu->name, .perf_type = perf.type, .cpu = site.box->cpu, .counters = {site.counter}, .excludes_guests = perf.excludes_guests});
 }
 
 /// Whether the clock counts; an error if it held no counter for some of the time.
@@ -111,7 +111,7 @@ Result<std::optional<Error>> self_test(Host& host, const Survey& survey,
   if (!*faulty) return Verdict{};
   return Verdict{Error{
       Reason::kNotSupported,
-      fmt::format("this kernel binds every {} PMU to the same box, so their counts would be wrong",
+      fmt::format("this kernel binds every {} PMU to the same unit, so their counts would be wrong",
                   family),
       platform.registers.empty() ? "update the kernel"
                                  : "use `backend: direct`, or update the kernel",

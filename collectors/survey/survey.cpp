@@ -59,7 +59,8 @@ std::vector<std::string> families_in(const Plan& plan, const Machine& machine) {
   for (const auto& collector : plan.collectors) {
     for (const auto& source : collector.sources) {
       const std::string& family = family_of[source.pmu];
-      if (source.access == Access::kPerf && std::ranges::count(families, family) == 0) {
+      if (std::holds_alternative<PerfSpec>(source.kind) &&
+          std::ranges::count(families, family) == 0) {
         families.push_back(family);
       }
     }
@@ -151,7 +152,7 @@ Plan Surveyor::plan(Survey& survey, const std::vector<CollectorDefinition>& defi
     if (!fault) continue;
     found_a_fault = true;
     for (auto& pmu : survey.machine.pmus) {
-      if (pmu.family == family && pmu.access == Access::kPerf) pmu.fault = fault;
+      if (pmu.family == family && pmu.is_perf()) pmu.fault = fault;
     }
   }
   if (found_a_fault) {

@@ -24,6 +24,7 @@ units:
     restricted: {events: [0x14, 0x23, 0x2d], counters: 0-1}
   uncore_m3upi:
     restricted: [{events: 0x1c-0x1f, counters: 0}, {events: [0x40, 0x4e-0x50], counters: 0-2}]
+quirks: {families: [uncore_m2m, uncore_upi], writes_lower_half: true}
 events:
   # By their aliases: a kernel or hypervisor without the feature may take the codes and count nothing.
   topdown_retiring: cpu/topdown-retiring/

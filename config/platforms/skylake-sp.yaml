@@ -19,6 +19,7 @@ units:
     ports: {count: 4, first_device: 0, chipset_stack: 0}
   # 36 bits of 4 bytes at 16 GB/s, which is quicker than the kernel's own timer.
   uncore_iio_free_running: {wraps_in: 17s}
+quirks: {families: [uncore_m2m, uncore_upi], writes_lower_half: true}
 events:
   CPU_CLK_UNHALTED.THREAD_P_ANY: {event: "cpu/event=0x3c,any=1/", whole_core: true}
   INT_MISC.RECOVERY_CYCLES: cpu/event=0x0d,umask=0x01/

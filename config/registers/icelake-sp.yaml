@@ -15,7 +15,7 @@ units:
       # This device is on the bus after its socket's UBOX.
       count: {by: set_bits, id: 0x345b, bus_offset: 1, at: 0x9c, bits: 0-63}
     layout: {counters: 4, box_control: 0, control: 1, counter: 8}
-    restricted: {0x1: [0x11, 0x36]}
+    restricted: {events: [0x11, 0x36], counters: 0}
     filters: [{at: 5, bits: 0-31, read_by: [[0x80000, 0x80000]]}]
     terms: {umask: "config:8-15,32-57", tid_en: config:19, filter_tid: config1:0-9}
 
@@ -23,7 +23,9 @@ units:
     find: &stacks {locator: msr, bases: [0x00, 0x20, 0x40, 0x90, 0xb0, 0xd0]}
     root_buses: &root_buses {id: 0x09a2, at: 0x3f4, bits: 4-6, boxes: [5, 0, 1, 2, 3, 4]}
     layout: {counters: 4, box_control: 0xa50, control: 0xa58, counter: 0xa51}
-    restricted: {0x3: [0x02, 0x03, 0x83], 0xc: [0x88, 0xc0, 0xc5, 0xd5]}
+    restricted:
+      - {events: [0x02, 0x03, 0x83], counters: 0-1}
+      - {events: [0x88, 0xc0, 0xc5, 0xd5], counters: 2-3}
     terms: {thresh: config:24-35, ch_mask: config:36-47, fc_mask: config:48-50}
 
   uncore_iio_free_running:
@@ -48,7 +50,7 @@ units:
   uncore_m2pcie:
     find: *stacks
     layout: {counters: 4, box_control: 0xa40, control: 0xa46, counter: 0xa41}
-    restricted: {0x3: [0x14, 0x23, 0x2d]}
+    restricted: {events: [0x14, 0x23, 0x2d], counters: 0-1}
 
   uncore_m2m:
     find: {locator: pci, functions: [0x344a 12.0, 0x344a 13.0, 0x344a 14.0, 0x344a 15.0]}
@@ -64,7 +66,9 @@ units:
   uncore_m3upi:
     find: {locator: pci, functions: [0x3446 5.1, 0x3446 6.1, 0x3446 7.1]}
     layout: {counters: 4, box_control: 0xa0, control: 0xd8, counter: 0xa8}
-    restricted: {0x1: [0x1c, 0x1d, 0x1e, 0x1f], 0x7: [0x40, 0x4e, 0x4f, 0x50]}
+    restricted:
+      - {events: [0x1c, 0x1d, 0x1e, 0x1f], counters: 0}
+      - {events: [0x40, 0x4e, 0x4f, 0x50], counters: 0-2}
 
   # The kernel numbers three channels in each controller, of which two exist.
   uncore_imc:

@@ -44,7 +44,7 @@ units:
 
   uncore_m2pcie:
     find: {locator: discovery, type: 3}
-    restricted: {0x3: [0x14, 0x2d]}
+    restricted: {events: [0x14, 0x2d], counters: 0-1}
     terms: *wide_umask
 
   uncore_imc:
@@ -80,7 +80,9 @@ units:
 
   uncore_cxlcm:
     find: {locator: discovery, type: 12, control_step: 8}
-    restricted: {0x0f: [0x02, 0x05], 0xf0: [0x40, 0x41, 0x42, 0x43, 0x4b, 0x52]}
+    restricted:
+      - {events: [0x02, 0x05], counters: 0-3}
+      - {events: [0x40, 0x41, 0x42, 0x43, 0x4b, 0x52], counters: 4-7}
     terms: *wide_umask
 
   uncore_cxldp:

@@ -13,7 +13,7 @@ units:
       boxes: 28
       count: {by: set_bits, id: 0x2083, at: 0x9c, bits: 0-27}
     layout: {counters: 4, box_control: 0, control: 1, counter: 8}
-    restricted: {0x1: [0x11, 0x36]}
+    restricted: {events: [0x11, 0x36], counters: 0}
     filters:
       - {at: 5, bits: 0-31, read_by: [[0x80000, 0x80000], [0x34, 0xff], [0x38, 0xff]]}
       - {at: 6, bits: 32-63, read_by: [[0x35, 0xff], [0x36, 0xff]]}
@@ -35,7 +35,9 @@ units:
     find: &stacks {locator: msr, stride: 0x20, boxes: 6}
     root_buses: &root_buses {msr: 0x300}
     layout: {counters: 4, box_control: 0xa40, control: 0xa48, counter: 0xa41}
-    restricted: {0x3: [0x83], 0xc: [0x88, 0x95, 0xc0, 0xc5, 0xd4, 0xd5]}
+    restricted:
+      - {events: [0x83], counters: 0-1}
+      - {events: [0x88, 0x95, 0xc0, 0xc5, 0xd4, 0xd5], counters: 2-3}
     terms: {thresh: config:24-35, ch_mask: config:36-43, fc_mask: config:44-46}
 
   uncore_iio_free_running:
@@ -82,9 +84,9 @@ units:
   uncore_m3upi:
     find: {locator: pci, functions: [0x204d 18.1, 0x204e 18.2, 0x204d 18.5]}
     layout: {counters: 3, box_control: 0xf4, control: 0xd8, counter: 0xa0}
-    restricted: {0x1: [0x1d, 0x1e]}
+    restricted: {events: [0x1d, 0x1e], counters: 0}
 
   uncore_m2pcie:
     find: {locator: pci, functions: [0x2088 21.1, 0x2088 22.1, 0x2088 23.1, 0x2088 21.5]}
     layout: *pci
-    restricted: {0x3: [0x23]}
+    restricted: {events: [0x23], counters: 0-1}

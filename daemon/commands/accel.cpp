@@ -26,7 +26,7 @@ Result<int> run_accel(Session& session, const AccelOptions& options) {
   const Duration interval = from_seconds(options.seconds);
   for (std::uint64_t shown = 0; options.iterations == 0 || shown < options.iterations; ++shown) {
     due = next_deadline(due, interval, host.now());
-    const auto status = waiter.wait_until(due, host, [&] { meter->catch_up(); });
+    const auto status = meter->collectors().run_until(due, std::bind_front(&Waiter::wait, &waiter));
     if (status) return *status;
     std::string text;
     for (const AccelTable& table : meter->read()) text += format_accel_table(table, options);

@@ -69,10 +69,10 @@ std::vector<std::pair<std::string, AccelRow>> rows_for(const AcceleratorKind& ki
                                                        const Machine& machine) {
   const auto is_its = [&](const Pmu& pmu) { return pmu.family == kind.family; };
   const bool direct = std::ranges::any_of(
-      machine.pmus, [&](const Pmu& pmu) { return is_its(pmu) && pmu.access == Access::kDirect; });
+      machine.pmus, [&](const Pmu& pmu) { return is_its(pmu) && pmu.is_direct(); });
   std::map<std::pair<std::size_t, std::string>, const Box*> devices;
   for (const Pmu& pmu : machine.pmus) {
-    if (!is_its(pmu) || direct != (pmu.access == Access::kDirect)) continue;
+    if (!is_its(pmu) || direct != pmu.is_direct()) continue;
     if (pmu.boxes.empty()) devices[{pmu.name.size(), pmu.name}] = nullptr;
     for (const Box& box : pmu.boxes) {
       const std::string& name = box.labels.at("device");

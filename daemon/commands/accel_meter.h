@@ -19,8 +19,7 @@ class AccelMeter {
   /// Fails if no device can be read. QAT's telemetry is on until the meter is destroyed.
   Result<void> open(Host& host, SourceOpener& sources);
 
-  /// Call it at least once a second, so that no sample of QAT's is missed.
-  void catch_up() { collector().catch_up(); }
+  CollectorSet& collectors() { return *collector_set_; }
   /// A table for each kind that has devices, over the time since the last call. Devices that have
   /// come or gone are followed from the next interval on.
   std::vector<AccelTable> read();

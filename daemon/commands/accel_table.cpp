@@ -34,24 +34,12 @@ std::string csv_number(double value, bool human_readable) {
   return human_readable ? short_number(value) : fmt::format("{:.0f}", truncated(value));
 }
 
-std::string csv_title(std::string title, const std::string& delimiter) {
-  // A spreadsheet would run text that starts as a formula does.
-  if (title.find_first_of("=+-@") == 0) title.insert(0, "'");
-  if (title.find_first_of(",;\"") == std::string::npos &&
-      title.find(delimiter) == std::string::npos) {
-    return title;
-  }
-  std::string quoted = "\"";
-  for (const char letter : title) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
 int place_of(const AccelRow& row, const AccelOptions& options) {
   return (options.numa ? row.node : row.socket).value_or(kUnknownPlace);
 }
 
 std::string as_csv(Cells header, const AccelTable& table, const AccelOptions& options) {
-  for (const auto& title : table.titles) header.push_back(csv_title(title, options.delimiter));
+  for (const auto& title : table.titles) header.push_back(csv_field(title, options.delimiter));
   std::string text = join(header, options.delimiter) + "\n";
   for (const AccelRow& row : table.rows) {
     Cells cells{row.name, std::to_string(place_of(row, options))};

@@ -81,7 +81,7 @@ void add_cost(std::string& text, const CollectorPlan& plan) {
                                   : std::to_string(use.counters);
     add_row(text, "",
             fmt::format("{} general counters on {} of {}", share,
-                        counted(use.boxes, "box", "boxes"), use.family));
+                        counted(use.boxes, "instance", "instances"), use.family));
   }
 }
 
@@ -185,7 +185,7 @@ std::string check_report(Host& host, SourceOpener& sources, PlannedMachine plann
   add_machine(text, planned_machine.survey);
   const auto warnings = planned_machine.plan.warnings;
   CollectorSet collector_set{host, sources, std::move(planned_machine.plan)};
-  host.sleep(kTrialLength);
+  collector_set.run_until(host.now() + kTrialLength);
   collector_set.read();
 
   std::size_t series = 0;

@@ -41,7 +41,8 @@ class Lister {
   void add_kernels() {
     std::set<std::string> families;
     for (const Pmu& pmu : lookup_.machine().pmus) {
-      if (pmu.access == Access::kFile || !families.insert(pmu.family).second) continue;
+      if (std::holds_alternative<FileSpec>(pmu.kind) || !families.insert(pmu.family).second)
+        continue;
       for (const auto& [alias, meaning] : pmu.format->aliases) {
         const std::string name = fmt::format("{}/{}/", pmu.family, alias);
         add(name, "", Event{.name = name, .pmu = pmu.family, .alias = alias});

@@ -26,7 +26,7 @@ Result<Recording> make_recording(Host& host, SourceOpener& sources, const Settin
   const auto rounds = std::max<std::int64_t>(length / std::chrono::seconds{1}, 1);
   for (std::int64_t round = 1; round <= rounds; ++round) {
     if (stop_is_pending()) return invalid("the recording was interrupted");
-    host.sleep(std::max(start + length * round / rounds - host.now(), Duration::zero()));
+    collector_set.run_until(start + length * round / rounds);
     if (round == rounds) length = host.now() - start;
     collector_set.read();
   }

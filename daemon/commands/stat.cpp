@@ -32,7 +32,7 @@ Result<int> run_stat(Session& session, const StatOptions& options) {
   std::optional<int> status;
   for (std::int64_t shown = 0; !status && shown < options.count.value_or(shown + 1); ++shown) {
     due = repeats ? next_deadline(due, interval, host.now()) : Duration::max();
-    status = waiter.wait_until(due, host, [&] { meter->catch_up(); });
+    status = meter->collectors().run_until(due, std::bind_front(&Waiter::wait, &waiter));
     const double seconds = to_seconds(host.now() - start);
     const std::string text = format_interval(options.format, seconds, meter->read());
     meter->warnings().log();

@@ -17,15 +17,6 @@ constexpr std::size_t kTitleWidthLimit = 100;
 /// A count that is an estimate has a fraction, which says nothing.
 double rounded(double value) { return std::abs(value) >= 1e6 ? std::round(value) : value; }
 
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : printable(text)) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += letter;
-  }
-  return quoted + '"';
-}
-
 std::string json_line(double seconds, const StatRow& row) {
   std::vector<std::string> labels;
   for (const auto& [key, value] : row.labels) {
@@ -34,16 +25,6 @@ std::string json_line(double seconds, const StatRow& row) {
   return fmt::format(R"({{"time": {:.6f}, "name": {}, "labels": {{{}}}, "value": {}}})"
                      "\n",
                      seconds, json_string(row.name), join(labels, ", "), rounded(row.value));
-}
-
-std::string csv_field(std::string_view written) {
-  std::string text = printable(written);
-  // A spreadsheet would run text that starts as a formula does.
-  if (trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
 }
 
 std::string label_text(const Labels& labels) {

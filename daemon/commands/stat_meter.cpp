@@ -19,7 +19,6 @@ void show_as_rates(CollectorDefinition& collector) {
   constexpr std::string_view kTotal = "_total";
   std::erase_if(collector.metrics, [](const auto& metric) { return metric.lists_pci_devices; });
   for (auto& metric : collector.metrics) {
-    metric.help.clear();
     metric.buckets.clear();
     if (std::exchange(metric.type, MetricType::kGauge) != MetricType::kCounter) continue;
     if (metric.name.ends_with(kTotal)) metric.name.resize(metric.name.size() - kTotal.size());
@@ -135,10 +134,6 @@ Result<void> StatMeter::check_started() {
   return in_context("nothing can be counted", *cause);
 }
 
-void StatMeter::catch_up() {
-  for (Collector& collector : collector_set_.collectors()) collector.catch_up();
-}
-
 std::vector<StatRow> StatMeter::read() {
   collector_set_.read();
   std::vector<StatRow> rows;
@@ -149,7 +144,7 @@ std::vector<StatRow> StatMeter::read() {
     warnings_.add_doubts(health);
     collector.snapshot()->for_each_series(
         [&](const Family& family, const Labels& labels, double value) {
-          rows.push_back({family.name, family.help, labels, value});
+          rows.push_back({family.name, family.unit, labels, value});
         });
   }
   return rows;

@@ -23,8 +23,7 @@ class StatMeter {
 
   /// The values since the last call.
   std::vector<StatRow> read();
-  /// Reads the counters before they can wrap, and leaves the interval open.
-  void catch_up();
+  CollectorSet& collectors() { return collector_set_; }
   Warnings& warnings() { return warnings_; }
 
  private:

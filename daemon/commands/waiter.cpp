@@ -11,8 +11,6 @@
 
 namespace pmu {
 
-constexpr Duration kCatchUpInterval = std::chrono::milliseconds{400};
-
 Waiter::Waiter() {
   ::sigemptyset(&signals_);
   ::sigaddset(&signals_, SIGCHLD);
@@ -45,16 +43,6 @@ Result<void> Waiter::start(std::vector<std::string> command) {
   if (code == 0) return {};
   child_ = 0;
   return system_error(code, "run " + printable(command[0]));
-}
-
-std::optional<int> Waiter::wait_until(Duration due, Host& host,
-                                      const std::function<void()>& catch_up) {
-  for (Duration now = host.now(); now < due; now = host.now()) {
-    const bool is_far = due - now > 2 * kCatchUpInterval;
-    if (const auto status = wait(is_far ? kCatchUpInterval : due - now)) return status;
-    if (is_far) catch_up();
-  }
-  return wait({});
 }
 
 std::optional<int> Waiter::wait(Duration longest) {

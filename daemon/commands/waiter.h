@@ -3,14 +3,12 @@
 #include <sys/types.h>
 
 #include <csignal>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "collectors/base/result.h"
 #include "collectors/base/time.h"
-#include "collectors/host/host.h"
 
 namespace pmu {
 
@@ -30,9 +28,6 @@ class Waiter {
 
   /// The exit status, if it is time to stop.
   std::optional<int> wait(Duration longest);
-  /// The same, and meanwhile it calls `catch_up` so often that no counter wraps and no sample of
-  /// QAT's is missed.
-  std::optional<int> wait_until(Duration due, Host& host, const std::function<void()>& catch_up);
 
  private:
   sigset_t signals_{};

@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <iomanip>
 #include <mutex>
-#include <sstream>
 
 #include "collectors/base/text.h"
 #include "daemon/process/streams.h"
@@ -27,10 +25,8 @@ class SafeMessage final : public spdlog::custom_flag_formatter {
 
   void format(const spdlog::details::log_msg& message, const std::tm& /*time*/,
               spdlog::memory_buf_t& line) override {
-    std::string text = printable({message.payload.data(), message.payload.size()});
-    // With no control character left, these quotes make it a JSON string.
-    if (quoted_) text = (std::ostringstream{} << std::quoted(text)).str();
-    line.append(text);
+    const std::string_view text{message.payload.data(), message.payload.size()};
+    line.append(quoted_ ? json_string(text) : printable(text));
   }
 
   std::unique_ptr<custom_flag_formatter> clone() const override {

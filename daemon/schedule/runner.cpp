@@ -40,6 +40,12 @@ class Runner::State : public std::enable_shared_from_this<State> {
     wake();
   }
 
+  void call_energy_round() {
+    const std::scoped_lock lock{mutex_};
+    is_energy_round_ = true;
+    wake();
+  }
+
   void request(std::weak_ptr<const Listener> listener) {
     const std::scoped_lock lock{mutex_};
     std::erase_if(listeners_, [](const auto& waiting) { return waiting.expired(); });
@@ -99,24 +105,25 @@ class Runner::State : public std::enable_shared_from_this<State> {
     busy_since_ = Clock::now();
     auto plan = std::exchange(next_plan_, std::nullopt);
     const bool yielded = yielded_;
+    const bool is_energy_round = std::exchange(is_energy_round_, false);
     const bool latest_yielded = latest_.yielded;
     // A scrape that asks from here on waits for the next reading: this one may be too old for it.
     const auto listeners = std::exchange(listeners_, {});
     lock.unlock();
 
-    const bool is_news = plan || !listeners.empty() || yielded != latest_yielded;
+    const bool is_news = plan || is_energy_round || !listeners.empty() || yielded != latest_yielded;
     collector().set_yielded(yielded);
     if (plan) adopt_here(*std::move(plan));
     const auto due = collector().next_due();
     if (due && *due <= hardware_.host->now()) {
       collector().read(true);
-    } else if (!listeners.empty()) {
+    } else if (!listeners.empty() && !collector().plan().reads_energy()) {
       collector().refresh();
     }
     set_timer();
     const Health& health = collector().health();
     if (is_news || !health.up || logged_ != std::pair{health.up, health.status.reason}) {
-      return publish(listeners, yielded);
+      return publish(listeners, yielded, is_energy_round);
     }
     // Nobody waits for this sample, and the next scrape asks for a fresh report anyway.
     lock.lock();
@@ -131,8 +138,9 @@ class Runner::State : public std::enable_shared_from_this<State> {
     if (is_large) ::malloc_trim(0);
   }
 
-  void publish(const std::vector<std::weak_ptr<const Listener>>& listeners, bool yielded) {
-    const Report report{limiter_.snapshot_of(collector(), hardware_.host->now()),
+  void publish(const std::vector<std::weak_ptr<const Listener>>& listeners, bool yielded,
+               bool is_energy_round) {
+    const Report report{limiter_.snapshot_of(collector(), is_energy_round, hardware_.host->now()),
                         collector().health(), yielded};
     if (collector().plan().enabled) log_change(report.health);
     const std::scoped_lock lock{mutex_};
@@ -200,6 +208,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
   Report latest_;
   std::optional<Clock::time_point> busy_since_;
   bool yielded_ = false;
+  bool is_energy_round_ = false;
   bool woken_ = false;
   bool idle_ = false;
 
@@ -224,6 +233,7 @@ Runner::~Runner() { finish(); }
 
 void Runner::adopt(CollectorPlan plan) { state_->adopt(std::move(plan)); }
 void Runner::set_yielded(bool yielded) { state_->set_yielded(yielded); }
+void Runner::call_energy_round() { state_->call_energy_round(); }
 
 void Runner::request(std::weak_ptr<const Listener> listener) {
   state_->request(std::move(listener));

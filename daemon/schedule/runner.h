@@ -41,6 +41,8 @@ class Runner {
 
   void adopt(CollectorPlan plan);
   void set_yielded(bool yielded);
+  /// Has it take a new reading of energy for the page. See EnergyLimiter.
+  void call_energy_round();
 
   /// Has the next fresh report sent to the listener, if it still exists by then.
   void request(std::weak_ptr<const Listener> listener);

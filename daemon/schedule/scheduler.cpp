@@ -42,6 +42,7 @@ struct Scheduler::Entry {
   std::unique_ptr<Runner> runner;  // Made when it is first enabled, and kept for its totals.
   std::optional<Error> disabled;
   std::vector<std::string> warnings;
+  std::optional<Duration> energy_refresh;  // If it reads energy, the least time between readings.
   bool timed_out = false;
 };
 
@@ -173,6 +174,8 @@ void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
         std::make_unique<Runner>(plan.name, hardware_, machine_changed_, std::move(predecessor));
     if (yielded_) entry.runner->set_yielded(true);
   }
+  if (plan.reads_energy() && !entry.energy_refresh) energy_round_at_ = hardware_.host->now();
+  entry.energy_refresh = plan.reads_energy() ? std::optional{plan.refresh} : std::nullopt;
   if (entry.runner) entry.runner->adopt(std::move(plan));
 }
 
@@ -225,12 +228,26 @@ bool Scheduler::has_released() const {
   });
 }
 
+void Scheduler::call_energy_round_if_due() {
+  const Duration now = hardware_.host->now();
+  const auto is_too_soon = [&](const auto& entry) {
+    return entry->energy_refresh && now - energy_round_at_ < *entry->energy_refresh;
+  };
+  if (std::ranges::any_of(entries_, is_too_soon)) return;
+  energy_round_at_ = now;
+  for (const auto& entry : entries_) {
+    if (entry->energy_refresh) entry->runner->call_energy_round();
+  }
+}
+
 void Scheduler::scrape(std::vector<std::string> collectors, Duration allowed, ScrapeDone done) {
   std::vector<std::shared_ptr<Entry>> wanted;
   for (const auto& entry : entries_) {
     const bool named = collectors.empty() || std::ranges::binary_search(collectors, entry->name);
     if (named && !entry->disabled) wanted.push_back(entry);
   }
+  const auto reads_energy = [](const auto& entry) { return entry->energy_refresh.has_value(); };
+  if (std::ranges::any_of(wanted, reads_energy)) call_energy_round_if_due();
   exporter_.lost_log_lines = lost_log_lines();
   Snapshots rest{machine_, exporter_snapshot(exporter_), process_.read()};
   std::make_shared<Scrape>(io_, std::move(wanted), std::move(rest), std::move(done))

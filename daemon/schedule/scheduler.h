@@ -47,11 +47,13 @@ class Scheduler final : public MetricsProvider {
 
   void adopt(Entry& entry, CollectorPlan plan);
   void retire(Entry& entry);
+  void call_energy_round_if_due();
 
   boost::asio::io_context& io_;
   Hardware hardware_;
   ExporterState exporter_;
   bool yielded_ = false;
+  Duration energy_round_at_{};  // When the latest began, on the host's clock.
   std::function<void()> machine_changed_;
   std::vector<std::shared_ptr<Entry>> entries_;
   std::deque<std::pair<std::string, Runner::Retired>> retired_;  // Removed sets, the oldest first.

@@ -5,14 +5,14 @@ namespace {
 
 constexpr const char* kMediated = "/sys/module/kvm_intel/parameters/enable_mediated_pmu";
 
-bool is_a_core_group(const SourceSpec& spec) { return spec.pmu == "cpu"; }
+bool is_a_core_group(const PerfGroupSpec& spec) { return spec.pmu == "cpu"; }
 
 TEST(Guests, AreLeftOutOfTheCoresCountsOnlyUnderAMediatedPmu) {
   Rig rig{"icelake-sp"};
   for (const bool mediated : {false, true, false}) {
     rig.host.set_file(kMediated, mediated ? "Y" : "N");
     rig.tick();
-    for (const SourceSpec& spec : rig.host.open_groups()) {
+    for (const PerfGroupSpec& spec : rig.host.open_groups()) {
       EXPECT_EQ(spec.excludes_guests, mediated && is_a_core_group(spec)) << spec.pmu;
     }
     for (const char* name : {"core", "topdown"}) {

@@ -134,5 +134,17 @@ TEST(FailedReads, AreCaughtUpWithAndCounted) {
   EXPECT_EQ(rig.health("core").errors, 1);
 }
 
+TEST(Replanning, ACollectorWhosePlanIsUnchangedIsLeftAlone) {
+  Rig rig{"icelake-sp"};
+  rig.tick();
+  const auto memory = rig.collector("memory").snapshot();
+  const auto core = rig.collector("core").snapshot();
+  rig.settings.collectors["core"].interval = std::chrono::seconds{7};
+  rig.reload();
+  EXPECT_EQ(rig.collector("memory").snapshot(), memory);
+  EXPECT_NE(rig.collector("core").snapshot(), core);
+  EXPECT_EQ(rig.collector("core").snapshot()->layout, core->layout);
+}
+
 }  // namespace
 }  // namespace pmu::test

@@ -112,7 +112,7 @@ TEST(Sharing, YieldingFreesProgrammableCountersAndTotalsResume) {
   rig.host.set_rate(kIceLakeFreeReads, 1000);
   rig.tick();
   for (const auto& plan : rig.plan().collectors) rig.collector(plan.name).set_yielded(true);
-  EXPECT_THAT(rig.host.open_groups(), Each(testing::Field(&SourceSpec::programmable, false)));
+  EXPECT_THAT(rig.host.open_groups(), Each(testing::ResultOf(takes_counters, false)));
   rig.tick();
   EXPECT_EQ(rig.reason("core"), "yielded");
   EXPECT_EQ(rig.sum(kInstructionsTotal), std::nullopt);

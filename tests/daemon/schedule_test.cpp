@@ -230,6 +230,27 @@ TEST(Scrapes, NeitherAYieldNorAReloadMakesEnergyFresherThanASecond) {
   EXPECT_EQ(readings.size(), 6U);  // The first, and one for each of the five seconds.
 }
 
+TEST(Scrapes, TwoCollectorsScrapedAlternatelyShareOneReadingOfEnergyASecond) {
+  Settings settings = just({"power", "mine"});
+  settings.sets = {{.name = "mine", .events = {"power/energy-pkg/"}}};
+  FakeDaemon daemon{server("icelake-sp"), settings};
+  daemon.host().set_rate(kPackageEnergy, 1e9);
+  daemon.scrape_together(1);
+  std::set<std::int64_t> millijoules;
+  for (int step = 1; step <= 16; ++step) {
+    daemon.host().advance(300ms);
+    std::optional<Page> page;
+    daemon.scheduler().scrape({step % 2 == 0 ? "power" : "mine"}, FakeDaemon::kPatience,
+                              [&](const Snapshots& snapshots) { page.emplace(snapshots); });
+    daemon.run_until([&] { return page.has_value(); });
+    for (const auto& [series, value] : page->series) {
+      if (series.first.ends_with("_joules_total")) millijoules.insert(std::llround(value * 1000));
+    }
+    daemon.scrape_together(1);  // The other collector has finished its round before time moves.
+  }
+  EXPECT_EQ(millijoules.size(), 5U);  // The first, and one for each 1.2 s.
+}
+
 TEST(Reloads, NoTotalFallsWhileScrapesReloadsYieldsAndHotplugRace) {
   FakeDaemon daemon{server("icelake-sp"), just({"core", "memory", "power"})};
   for (const Select& event : {kInstructions, kIceLakeFreeReads, kIceLakeReads, kPackageEnergy}) {
@@ -273,7 +294,7 @@ class Yield : public testing::Test {
   }
   bool daemon_says_it_counts() const { return YieldLock::open(path)->another_counts(); }
   bool holds_a_counter() {
-    return std::ranges::any_of(daemon.host().open_groups(), &SourceSpec::programmable);
+    return std::ranges::any_of(daemon.host().open_groups(), takes_counters);
   }
 
   ScratchFolder folder;

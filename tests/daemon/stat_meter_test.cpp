@@ -19,10 +19,7 @@ class Stat : public testing::Test {
   }
 
   void wait(StatMeter& meter, int seconds) {
-    for (int second = 0; second < seconds; ++second) {
-      host.advance(1s);
-      meter.catch_up();
-    }
+    meter.collectors().run_until(host.now() + std::chrono::seconds{seconds});
   }
 
   FakeHost host{server("icelake-sp", {.sockets = 1, .cores = 1, .threads = 1})};

@@ -22,14 +22,18 @@ std::string folder_of(const std::string& function) {
 
 }  // namespace
 
-SourceSpec events_on(const std::string& address, const std::vector<std::uint64_t>& configs,
-                     std::uint64_t config1) {
-  SourceSpec spec{.access = Access::kDirect, .address = address};
+direct::GroupSpec events_on(const std::string& address, const std::vector<std::uint64_t>& configs,
+                            std::uint64_t config1) {
+  direct::GroupSpec spec{.address = address};
   for (const std::uint64_t config : configs) {
     spec.counters.push_back(
         {.event = fmt::format("{:#x}", config), .encoding = {{config, config1}}});
   }
   return spec;
+}
+
+SourceSpec source_of(const direct::GroupSpec& group) {
+  return {.kind = DirectSpec{group.address}, .counters = group.counters};
 }
 
 Bench::Bench(std::string map) : host(server(map)), map_(std::move(map)) {
@@ -67,7 +71,7 @@ direct::FoundUnit Bench::unit(const std::string& family) {
   return units.at(std::ranges::find(units, family, &direct::FoundUnit::family) - units.begin());
 }
 
-direct::GroupId Bench::open(const SourceSpec& spec) { return or_throw(engine().open(spec)); }
+direct::GroupId Bench::open(const direct::GroupSpec& spec) { return or_throw(engine().open(spec)); }
 
 std::vector<std::uint64_t> Bench::counts(direct::GroupId group) {
   std::vector<std::uint64_t> counts;

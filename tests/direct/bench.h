@@ -17,8 +17,9 @@ inline constexpr std::uint64_t kEnable = 1 << 22;
 constexpr std::uint64_t table_of(int socket) { return 0xd0000000 + 0x800000 * socket; }
 
 /// Counters for one box, from the values of config, and of config1 for them all.
-SourceSpec events_on(const std::string& address, const std::vector<std::uint64_t>& configs,
-                     std::uint64_t config1 = 0);
+direct::GroupSpec events_on(const std::string& address, const std::vector<std::uint64_t>& configs,
+                            std::uint64_t config1 = 0);
+SourceSpec source_of(const direct::GroupSpec& group);
 
 /// The real engine on a fake two-socket server with a small uncore, whose addresses are stated here
 /// and not taken from the register map.
@@ -39,7 +40,7 @@ class Bench {
   /// The unit as a survey finds it now.
   direct::FoundUnit unit(const std::string& family);
   /// Throws if it is refused.
-  direct::GroupId open(const SourceSpec& spec);
+  direct::GroupId open(const direct::GroupSpec& spec);
   /// The counts since the group was opened. Throws if it is refused.
   std::vector<std::uint64_t> counts(direct::GroupId group);
   /// Lets time pass, and tends the engine when it asks.

@@ -25,13 +25,17 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
+PerfGroupSpec perf_events(const std::vector<std::uint64_t>& configs) {
+  return {.counters = events_on("", configs).counters};
+}
+
 /// Gives for each event a file that holds its config.
 class FileForEachEvent final : public DescriptorOpener {
  public:
   Result<UniqueFd> open_file(const std::string& path, bool for_writing) override {
     return LocalOpener{}.open_file(path, for_writing);
   }
-  Result<std::vector<UniqueFd>> open_perf_group(const SourceSpec& spec) override {
+  Result<std::vector<UniqueFd>> open_perf_group(const PerfGroupSpec& spec) override {
     if (spec.pmu == "stuck") {
       is_stuck.count_down();
       released.wait();
@@ -60,10 +64,11 @@ class Opener : public testing::Test {
   Opener() {
     auto ends = *OpenerChannels::make_pair();
     client = std::make_shared<OpenerClient>(std::move(ends.first), sysfs.path(), Privileges{});
-    server = std::jthread{[this, engine = &bench.engine(), end = std::move(ends.second.registers)]() mutable {
-      Channel channel = std::move(end);
-      serve_registers(channel, engine, bench.host);
-    }};
+    server = std::jthread{
+        [this, engine = &bench.engine(), end = std::move(ends.second.registers)]() mutable {
+          Channel channel = std::move(end);
+          serve_registers(channel, engine, bench.host);
+        }};
     descriptor_server = std::jthread{[this, end = std::move(ends.second.descriptors)]() mutable {
       serve_descriptors(end, guarded);
     }};
@@ -94,7 +99,7 @@ TEST_F(Opener, DirectBoxesArePmusLikeTheKernels) {
 }
 
 TEST_F(Opener, ASourceHoldsItsCountersUntilItIsDestroyed) {
-  auto source = *DirectBackend{client}.open(events_on("uncore_cha.0.0", {7}));
+  auto source = *DirectBackend{client}.open(source_of(events_on("uncore_cha.0.0", {7})));
   bench.registers.advance(2s);
   bench.host.advance(2s);
   Reading reading;
@@ -106,7 +111,7 @@ TEST_F(Opener, ASourceHoldsItsCountersUntilItIsDestroyed) {
 }
 
 TEST_F(Opener, AGroupThatExcludesGuestsStillDoes) {
-  SourceSpec spec = events_on("", {5});
+  PerfGroupSpec spec = perf_events({5});
   spec.excludes_guests = true;
   EXPECT_EQ(*read_bytes(client->open_perf_group(spec)->at(0), "", 100), "5:H");
 }
@@ -116,7 +121,7 @@ TEST_F(Opener, EachThreadGetsItsOwnDescriptorsInOrder) {
   for (const std::uint64_t first : {10, 20, 30}) {
     threads.emplace_back([this, first] {
       for (int round = 0; round < 20; ++round) {
-        const auto group = client->open_perf_group(events_on("", {first, first + 1}));
+        const auto group = client->open_perf_group(perf_events({first, first + 1}));
         ASSERT_EQ(group->size(), 2);
         EXPECT_EQ(*read_bytes(group->at(1), "", 100), std::to_string(first + 1));
       }
@@ -125,12 +130,12 @@ TEST_F(Opener, EachThreadGetsItsOwnDescriptorsInOrder) {
 }
 
 TEST_F(Opener, ACallThatIsStuckHoldsUpNoOther) {
-  SourceSpec stuck = events_on("", {1});
+  PerfGroupSpec stuck = perf_events({1});
   stuck.pmu = "stuck";
   const std::jthread caller{[&] { EXPECT_TRUE(client->open_perf_group(stuck)); }};
   files.is_stuck.wait();
-  EXPECT_TRUE(client->open_perf_group(events_on("", {2})));
-  EXPECT_TRUE(DirectBackend{client}.open(events_on("uncore_cha.0.0", {7})));
+  EXPECT_TRUE(client->open_perf_group(perf_events({2})));
+  EXPECT_TRUE(DirectBackend{client}.open(source_of(events_on("uncore_cha.0.0", {7}))));
   files.released.count_down();
 }
 
@@ -140,7 +145,7 @@ TEST_F(Opener, TheKnownLoopRunsWhereThePrivilegeIs) {
 
 TEST_F(Opener, OnlyEventsThatCountAreOpened) {
   sysfs.write("bus/event_source/devices/kprobe/type", "9\n");
-  SourceSpec spec = events_on("", {1});
+  PerfGroupSpec spec = perf_events({1});
   for (const std::uint32_t type :
        std::vector<std::uint32_t>{PERF_TYPE_TRACEPOINT, PERF_TYPE_BREAKPOINT, 9}) {
     spec.perf_type = type;
@@ -172,9 +177,10 @@ TEST_F(Opener, WhatIsNoRequestEndsItAndLaterCallsSaySo) {
 }
 
 TEST(Wire, ADamagedRequestIsRefusedOrReadWithinItsBytes) {
-  const wire::Request request{wire::Call::kOpen, 3, "name", events_on("box", {1, 2}, 5)};
+  const wire::Request request{wire::Call::kOpen, 3, "name", perf_events({3}),
+                              events_on("box", {1, 2}, 5)};
   const std::string bytes = wire::pack(request);
-  EXPECT_EQ(wire::unpack<wire::Request>(bytes)->spec->counters, request.spec->counters);
+  EXPECT_EQ(wire::unpack<wire::Request>(bytes)->registers.counters, request.registers.counters);
   EXPECT_FALSE(wire::unpack<wire::Request>(bytes + "x"));
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_FALSE(wire::unpack<wire::Request>(bytes.substr(0, size)));
@@ -204,10 +210,11 @@ TEST(SeparationDeathTest, AServerKeepsNoStrongCapabilityAndItsOpenerEndsWithIt) 
     auto separation = *Separation::start({.direct = true, .serves = true});
     bool right = !has_capability(CAP_SYS_ADMIN) && !has_capability(CAP_SYS_RAWIO) &&
                  !has_capability(CAP_DAC_OVERRIDE) && !has_capability(CAP_SETUID);
-    right &= separation->direct().open(events_on("x", {1})).error().message == "there is no box x";
+    right &= separation->direct().open(source_of(events_on("x", {1}))).error().message ==
+             "there is no unit x";
     right &= separation->descriptors() != nullptr && !separation->opener_died();
     separation->end_opener();
-    right &= ::wait(nullptr) < 0 && !separation->direct().open(events_on("x", {1}));
+    right &= ::wait(nullptr) < 0 && !separation->direct().open(source_of(events_on("x", {1})));
     std::_Exit(right ? 0 : 1);
   };
   EXPECT_EXIT(serve(), testing::ExitedWithCode(0), "");

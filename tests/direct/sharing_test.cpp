@@ -89,7 +89,7 @@ TEST(DirectSharing, ATotalBridgesAShortTheftAndSkipsALongOne) {
   for (const int stolen : {10, 400}) {
     Bench bench{"icelake-sp"};
     DirectBackend backend{std::shared_ptr<direct::CounterService>{&bench.engine(), [](auto*) {}}};
-    const SourceSpec spec = events_on(kSlice, {0x11});
+    const SourceSpec spec = source_of(events_on(kSlice, {0x11}));
     Feed feed{spec};
     feed.set_open([&] { return backend.open(spec); });
     const auto total_after = [&](int seconds) {
@@ -115,8 +115,7 @@ TEST(DirectSharing, AGroupThatMissesAWholeIntervalForItsTurnLosesNothing) {
   std::list<Feed> feeds;
   for (int group = 0; group < 3; ++group) {
     const std::uint64_t first = 1 + 3 * group;
-    SourceSpec spec = events_on(kSlice, {first, first + 1, first + 2});
-    spec.access = Access::kDirect;
+    const SourceSpec spec = source_of(events_on(kSlice, {first, first + 1, first + 2}));
     feeds.emplace_back(spec).set_open([&backend, spec] { return backend.open(spec); });
     feeds.back().open_if_due(bench.host.now());
   }
@@ -135,7 +134,7 @@ TEST(DirectSharing, TheClockThatShowsAFreezeRunsBesideAnyProgrammedCounter) {
   Bench bench{"icelake-sp"};
   DirectBackend backend{std::shared_ptr<direct::CounterService>{&bench.engine(), [](auto*) {}}};
   backend.pmus(*discover_topology(bench.host, false), "icelake-sp");
-  auto source = *backend.open(events_on(kSlice, {1}));
+  auto source = *backend.open(source_of(events_on(kSlice, {1})));
   EXPECT_EQ(bench.registers.get(msr(0, 0x703)), kEnable);
   EXPECT_EQ(bench.registers.get(msr(1, 0x703)), 0);
   source.reset();
@@ -269,7 +268,7 @@ TEST(DirectSharing, AFilterThatAnotherToolCountsThroughIsSharedOrLeftAlone) {
 TEST(DirectSharing, OurFilterStaysForAToolThatCameToUseIt) {
   for (const bool killed : {false, true}) {
     Bench bench{"skylake-sp"};
-    const SourceSpec spec = events_on(kSlice, {0x235}, 0x33ULL << 32);
+    const direct::GroupSpec spec = events_on(kSlice, {0x235}, 0x33ULL << 32);
     bench.open(spec);
     bench.registers.set(control(0), kEnable | 0x135);
     if (killed) {

@@ -25,7 +25,7 @@ Each section below is the exporter's own plan for a made-up two-socket machine w
 watchdog on. "All" is every metric of the collector in [metrics.md](metrics.md); the memory
 technologies, energy domains, sleep states and PCI devices among them depend on the machine.
 Voltage needs [direct access](direct-access.md). Counters are the general ones that the collector
-takes in each box, of those that the watchdog leaves; events that need more are multiplexed. A unit is full
+takes in each PMU instance, of those that the watchdog leaves; events that need more are multiplexed. A unit is full
 when the defaults leave no counter in it for another tool. [`accelerator`](collectors/accelerator.md)
 is left out: it depends on the devices, whatever the processor.
 )";

@@ -10,7 +10,7 @@ namespace {
 std::vector<std::uint32_t> demands(const FakePmu& pmu, const Groups& groups, bool watchdog) {
   std::vector<std::uint64_t> configs;
   if (watchdog && pmu.watchdog) configs.push_back(*pmu.watchdog);
-  for (const SourceSpec* group : groups) {
+  for (const PerfGroupSpec* group : groups) {
     for (const auto& counter : group->counters) {
       if (!counter.cpu_clock) configs.push_back(counter.encoding.config[0]);
     }
@@ -33,7 +33,7 @@ int counters_needed(const FakePmu& pmu, const Groups& groups, bool watchdog) {
 
 bool run_together(const FakePmu& pmu, const Groups& groups, bool watchdog) {
   std::set<std::uint64_t> filters{0};
-  for (const SourceSpec* group : groups) {
+  for (const PerfGroupSpec* group : groups) {
     for (const auto& counter : group->counters) filters.insert(counter.encoding.config[1]);
   }
   if (pmu.one_filter && filters.size() > 2) return false;

@@ -8,7 +8,7 @@
 /// How the kernel gives out a box's counters. It shares no code with the planner that it checks.
 namespace pmu::test {
 
-using Groups = std::vector<const SourceSpec*>;
+using Groups = std::vector<const PerfGroupSpec*>;
 
 /// The general counters that the groups, and the watchdog if it is on, would take.
 int counters_needed(const FakePmu& pmu, const Groups& groups, bool watchdog);

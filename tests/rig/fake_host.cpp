@@ -144,7 +144,7 @@ Result<std::string> FakeHost::read_link(const std::string& path) {
   return system_error(ENOENT, "read the link " + path);
 }
 
-Result<std::unique_ptr<PerfGroup>> FakeHost::open_perf_group(const SourceSpec& spec) {
+Result<std::unique_ptr<PerfGroup>> FakeHost::open_perf_group(const PerfGroupSpec& spec) {
   const std::lock_guard lock{mutex_};
   ++calls_.opens;
   if (!may_count()) return system_error(EACCES, "open " + spec.pmu);
@@ -317,9 +317,9 @@ std::set<std::string> FakeHost::paths_written() const {
   return written_;
 }
 
-std::vector<SourceSpec> FakeHost::open_groups(const Select& select) const {
+std::vector<PerfGroupSpec> FakeHost::open_groups(const Select& select) const {
   const std::lock_guard lock{mutex_};
-  std::vector<SourceSpec> specs;
+  std::vector<PerfGroupSpec> specs;
   for (const auto& group : perf_.groups()) {
     if (group.has(select)) specs.push_back(group.spec);
   }

@@ -21,7 +21,7 @@ class FakeHost final : public Host {
   Result<std::vector<std::string>> list_folder(const std::string& path) override;
   Result<std::vector<Subfolder>> list_subfolders(const std::string& path) override;
   Result<std::string> read_link(const std::string& path) override;
-  Result<std::unique_ptr<PerfGroup>> open_perf_group(const SourceSpec& spec) override;
+  Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Duration now() override;
   /// Moves the clock, and returns at once.
@@ -71,7 +71,7 @@ class FakeHost final : public Host {
   /// Every path that was asked for, whether or not it exists.
   std::set<std::string> paths_opened() const;
   std::set<std::string> paths_written() const;
-  std::vector<SourceSpec> open_groups(const Select& select = {}) const;
+  std::vector<PerfGroupSpec> open_groups(const Select& select = {}) const;
   std::size_t descriptors() const;
   /// The general counters that are left on the box opened on that CPU; negative if it multiplexes.
   int free_counters(const std::string& pmu, int cpu) const;

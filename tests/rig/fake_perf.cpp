@@ -22,7 +22,7 @@ T last_match(const std::vector<std::pair<Select, T>>& rules, T value, const Open
 }
 
 /// Top-down metrics are read out of the slots counter, which must lead their group.
-bool lacks_its_leader(const FakePmu& pmu, const SourceSpec& spec) {
+bool lacks_its_leader(const FakePmu& pmu, const PerfGroupSpec& spec) {
   return spec.counters.front().encoding.config[0] != 0x400 &&
          std::ranges::any_of(spec.counters, [&](const CounterSpec& counter) {
            const auto config = counter.encoding.config[0];
@@ -30,13 +30,20 @@ bool lacks_its_leader(const FakePmu& pmu, const SourceSpec& spec) {
          });
 }
 
-bool has_lost_its_cgroup(const FakeMachine& machine, const SourceSpec& spec) {
+bool has_lost_its_cgroup(const FakeMachine& machine, const PerfGroupSpec& spec) {
   return !spec.cgroup.empty() && !machine.files.bytes(spec.cgroup + "/cgroup.procs");
 }
 
 std::string family_of(const std::string& name) { return name.substr(0, name.rfind('_')); }
 
 }  // namespace
+
+bool takes_counters(const PerfGroupSpec& spec) {
+  const bool runs_free = spec.pmu.find("free_running") != std::string::npos ||
+                         spec.pmu.starts_with("cstate_") || spec.pmu == "power" ||
+                         spec.pmu == "msr";
+  return !runs_free && spec.pmu != "software";
+}
 
 bool OpenGroup::has(const Select& select, std::size_t counter) const {
   const std::uint64_t config = spec.counters[counter].encoding.config[0];
@@ -59,7 +66,7 @@ const FakePmu* FakePerf::find_pmu(const std::string& name) const {
   return found == machine_.pmus.end() ? nullptr : &*found;
 }
 
-Result<FakePerf::Handle> FakePerf::open(const SourceSpec& spec) {
+Result<FakePerf::Handle> FakePerf::open(const PerfGroupSpec& spec) {
   const auto refuse = [&](int code) {
     return system_error(code, fmt::format("open {}, CPU {}", spec.pmu, spec.cpu.value));
   };

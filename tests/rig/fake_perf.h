@@ -29,10 +29,13 @@ struct Select {
   bool operator==(const Select&) const = default;
 };
 
+/// Whether the group holds counters that another tool might want.
+bool takes_counters(const PerfGroupSpec& spec);
+
 /// An open perf group. A cgroup runs all the time, with counters of its own, and its times stand
 /// still.
 struct OpenGroup {
-  SourceSpec spec;
+  PerfGroupSpec spec;
   FakeCpu cpu;
   std::vector<int> box;
   Reading reading;
@@ -54,7 +57,7 @@ class FakePerf {
 
   FakePerf(const FakeMachine& machine, bool watchdog) : machine_(machine), watchdog_(watchdog) {}
 
-  Result<Handle> open(const SourceSpec& spec);
+  Result<Handle> open(const PerfGroupSpec& spec);
   void close(Handle group);
   Result<void> read(const OpenGroup& group, Reading& reading) const;
 

@@ -7,7 +7,7 @@
 #include "collectors/formats/catalog_files.h"
 #include "collectors/formats/metric_record.h"
 #include "collectors/plan/collector_planner.h"
-#include "collectors/plan/dropped_bits.h"
+#include "collectors/plan/driver_rules.h"
 #include "collectors/plan/encoder.h"
 #include "collectors/sets/likwid_events.h"
 #include "collectors/sets/set_definition.h"
@@ -69,7 +69,7 @@ class Corpus : public testing::TestWithParam<CorpusCpu> {
     const auto pmu = std::ranges::find(survey.machine.pmus, event.pmu, &Pmu::family);
     if (pmu != survey.machine.pmus.end()) {
       const auto encoding = encode(event, *pmu);
-      if (encoding && loses_upper_half(*encoding, *pmu, survey.machine)) {
+      if (encoding && loses_upper_half(*encoding, *pmu)) {
         return words(Site{.pmu = &*pmu, .counter = {.encoding = *encoding}});
       }
     }
@@ -211,7 +211,7 @@ TEST_P(Corpus, LikwidsEventsEncodeAsLikwidHasThem) {
     const auto sites = event ? lookup.sites(*event) : event.error();
     if (!sites) refused.push_back(row["event"]);
     // Where powercap stands in for the energy PMU, there is no encoding.
-    if (!sites || sites->front().pmu->access == Access::kFile) continue;
+    if (!sites || std::holds_alternative<FileSpec>(sites->front().pmu->kind)) continue;
     EXPECT_EQ(words(sites->front()), row["pmu"] + " " + row["config"] + " " + row["config1"])
         << row["event"];
   }

@@ -65,7 +65,7 @@ TEST_F(Likwid, AFormulasShapeSetsItsTypeAndItsUnitBecomesABaseUnit) {
           {{"counter", "MBOX7C0"}, {"event", "CAS_COUNT_RD"}, {"set", "mine"}, {"socket", "1"}}),
       near(9000));
   EXPECT_THAT(rig.collector("mine").plan().warnings,
-              Contains(HasSubstr("leaves out boxes that this machine has: uncore_imc_1,")));
+              Contains(HasSubstr("leaves out units that this machine has: uncore_imc_1,")));
 }
 
 TEST_F(Likwid, WhatWouldBeReadAsAnotherFormulaIsRefused) {

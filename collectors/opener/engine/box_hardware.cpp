@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "collectors/model/counter_matching.h"
+
 namespace pmu::direct {
 namespace {
 
@@ -69,7 +71,7 @@ Result<void> BoxHardware::thaw() {
   if ((*control & unit_.bits.freeze) == 0) return {};
   const auto in_use = others_count();
   if (!in_use) return in_use.error();
-  if (*in_use) return busy("another tool has frozen the box");
+  if (*in_use) return busy("another tool has frozen the unit");
   return unfreeze(*control);
 }
 
@@ -101,7 +103,7 @@ Result<std::optional<std::vector<int>>> BoxHardware::reserve(const BoxProgram& p
       beside_ours[event] &= same ? 1U << i : ~(1U << i);
     }
   }
-  while (auto places = place(beside_ours)) {
+  while (auto places = assign_counters(beside_ours)) {
     const auto next = std::ranges::find_if(*places, [&](int index) {
       return counters_[index].expired() && !reserved.contains(index);
     });
@@ -120,7 +122,7 @@ Result<std::optional<std::vector<int>>> BoxHardware::reserve(const BoxProgram& p
     for (auto& mask : if_alone) mask &= ~(1U << *next);
     for (auto& mask : beside_ours) mask &= ~(1U << *next);
   }
-  if (place(if_alone)) return std::optional<std::vector<int>>{};
+  if (assign_counters(if_alone)) return std::optional<std::vector<int>>{};
   return busy("another tool holds the counters that are needed");
 }
 
@@ -139,7 +141,7 @@ Result<std::shared_ptr<BoxHardware::LiveFilter>> BoxHardware::set_filter(int pos
   const auto now = registers_.read_any(target.offset, target.bytes);
   if (!now) return now.error();
   if (*now != value) {
-    if (!live->claim) return busy("another tool needs the box's filter as it is");
+    if (!live->claim) return busy("another tool needs the unit's filter as it is");
     if (auto set = live->claim->set(value); !set) return set.error();
     live->held = live->claim->held();
   }
@@ -242,7 +244,7 @@ Result<void> BoxHardware::verify(Run& run) {
   if (!*frozen && !run.moved && !run.known_idle) frozen = moves_once_unfrozen(run, *control);
   if (!frozen) return frozen.error();
   if (!*frozen) return {};
-  return busy("dropped an interval in which another tool froze the box");
+  return busy("dropped an interval in which another tool froze the unit");
 }
 
 }  // namespace pmu::direct

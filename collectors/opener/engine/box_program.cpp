@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
+#include "collectors/model/counter_matching.h"
 
 namespace pmu::direct {
 namespace {
@@ -56,25 +57,6 @@ std::uint32_t allowed_counters(const Unit& unit, const LocatedBox& site, const C
   return restricted == unit.restricted.end() ? allowed : allowed & restricted->second;
 }
 
-/// Finds `wanted` a counter, moving others along if need be.
-bool seat(std::size_t wanted, const std::vector<std::uint32_t>& allowed, std::vector<int>& seats,
-          std::uint32_t& tried) {
-  for (const bool evict : {false, true}) {
-    for (int counter = 31 - std::countl_zero(allowed[wanted]); counter >= 0; --counter) {
-      if ((allowed[wanted] & ~tried & 1U << counter) == 0) continue;
-      const auto holder = std::ranges::find(seats, counter);
-      if (holder != seats.end()) {
-        if (!evict) continue;
-        tried |= 1U << counter;
-        if (!seat(holder - seats.begin(), allowed, seats, tried)) continue;
-      }
-      seats[wanted] = counter;
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 BoxCounters counters_of(const Unit& unit, const LocatedBox& site) {
@@ -107,15 +89,6 @@ bool reads_filter(const Filter& filter, std::uint64_t control) {
       filter.read_by, [&](const auto& match) { return (control & match.second) == match.first; });
 }
 
-std::optional<std::vector<int>> place(const std::vector<std::uint32_t>& allowed) {
-  std::vector<int> seats(allowed.size(), -1);
-  for (std::size_t i = 0; i < allowed.size(); ++i) {
-    std::uint32_t tried = 0;
-    if (!seat(i, allowed, seats, tried)) return std::nullopt;
-  }
-  return seats;
-}
-
 Result<BoxProgram> compile(const Unit& unit, const LocatedBox& site,
                            const std::vector<CounterSpec>& events) {
   BoxProgram program;
@@ -138,7 +111,8 @@ Result<BoxProgram> compile(const Unit& unit, const LocatedBox& site,
     }
     program.allowed[index] &= allowed;
     program.setting_of.push_back(index);
-    if (!place(program.allowed)) return unsupported(event, "finds no counter that can count it");
+    if (!assign_counters(program.allowed))
+      return unsupported(event, "finds no counter that can count it");
   }
   return program;
 }

@@ -56,8 +56,4 @@ Result<BoxProgram> compile(const Unit& unit, const LocatedBox& site,
 /// Whether a counter with this control is known to depend on a filter.
 bool reads_filter(const Filter& filter, std::uint64_t control);
 
-/// Gives each mask a different one of its bits, if that can be done. High counters are preferred,
-/// because perf and others fill a box from counter 0 without looking.
-std::optional<std::vector<int>> place(const std::vector<std::uint32_t>& allowed);
-
 }  // namespace pmu::direct

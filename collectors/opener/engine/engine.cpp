@@ -78,7 +78,7 @@ bool Engine::others_count_in(int socket) {
   });
 }
 
-Result<std::unique_ptr<Group>> Engine::open_group(const KnownBox& box, const SourceSpec& spec) {
+Result<std::unique_ptr<Group>> Engine::open_group(const KnownBox& box, const GroupSpec& spec) {
   const auto& [unit, site] = box;
   if (site.fault) return *site.fault;
   if (!unit->programmable()) return open_readouts(*unit, site, spec.counters, spaces_, host_);
@@ -93,10 +93,10 @@ Result<std::unique_ptr<Group>> Engine::open_group(const KnownBox& box, const Sou
   return schedule->open(*std::move(program));
 }
 
-Result<GroupId> Engine::open(const SourceSpec& spec) {
+Result<GroupId> Engine::open(const GroupSpec& spec) {
   const auto box = boxes_.find(spec.address);
   if (box == boxes_.end()) {
-    return Error{Reason::kNotPresent, printable("there is no box " + spec.address)};
+    return Error{Reason::kNotPresent, printable("there is no unit " + spec.address)};
   }
   if (spec.counters.empty() || spec.counters.size() > kMostCountersInGroup ||
       groups_.size() >= kMostGroups) {

@@ -23,7 +23,7 @@ class Engine : public CounterService {
   Engine(Host& host, RegisterSpaces& spaces, std::string journal_folder);
 
   Result<std::vector<FoundUnit>> survey(const std::string& map) override;
-  Result<GroupId> open(const SourceSpec& spec) override;
+  Result<GroupId> open(const GroupSpec& spec) override;
   Result<Reading> read(GroupId group) override;
   void close(GroupId group) override;
 
@@ -37,7 +37,7 @@ class Engine : public CounterService {
   };
 
   Result<void> load_map(const std::string& name, const Machine& machine);
-  Result<std::unique_ptr<Group>> open_group(const KnownBox& box, const SourceSpec& spec);
+  Result<std::unique_ptr<Group>> open_group(const KnownBox& box, const GroupSpec& spec);
   bool others_count_in(int socket);
 
   Host& host_;

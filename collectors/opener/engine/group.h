@@ -5,7 +5,7 @@
 
 namespace pmu::direct {
 
-/// The counters of one SourceSpec, on the side that reaches the registers.
+/// The counters of one GroupSpec, on the side that reaches the registers.
 class Group {
  public:
   virtual ~Group() = default;
