@@ -1,7 +1,10 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "collectors/model/formula.h"
@@ -29,7 +32,12 @@ class Program {
     int input;  // Of a name; -1 for the duration.
     std::size_t operands;
 
-    bool operator==(const Step&) const = default;
+    /// A formula's NaN equals itself.
+    bool operator==(const Step& other) const {
+      return std::tuple{op, std::bit_cast<std::uint64_t>(number), input, operands} ==
+             std::tuple{other.op, std::bit_cast<std::uint64_t>(other.number), other.input,
+                        other.operands};
+    }
   };
 
   void append(const Formula& formula);

@@ -59,8 +59,8 @@ std::vector<std::string> families_in(const Plan& plan, const Machine& machine) {
   for (const auto& collector : plan.collectors) {
     for (const auto& source : collector.sources) {
       const std::string& family = family_of[source.pmu];
-      if (std::holds_alternative<PerfSpec>(source.kind) &&
-          std::ranges::count(families, family) == 0) {
+      const bool is_the_kernels = source.rules().holds_counters && !source.rules().writes_registers;
+      if (is_the_kernels && std::ranges::count(families, family) == 0) {
         families.push_back(family);
       }
     }

@@ -20,7 +20,7 @@ find_package(simdjson REQUIRED)
 add_library(pmu_third_party STATIC EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(pmu_third_party PRIVATE spdlog::spdlog simdjson::simdjson)
 target_compile_options(pmu_third_party PRIVATE -w)
-set_target_properties(pmu_third_party PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(pmu_third_party PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 
 # Adds to `archives` each library of ours that the target needs. They are linked by file name, since
 # by target name they would bring the shared libraries with them.

@@ -115,6 +115,7 @@ TEST(Reload, AnUnchangedPlanReopensNothing) {
   rig.host.count(kInstructions, 1);
   const int opens = rig.host.calls().opens;
   rig.reload();
+  rig.tick();
   EXPECT_EQ(rig.host.calls().opens, opens);
   EXPECT_EQ(rig.sum(kInstructionsTotal), 8);
 }
