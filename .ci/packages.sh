@@ -2,9 +2,9 @@
 # The Debian 12 packages that ./run, ./test and .ci/lint need, and how they get them.
 
 BUILD_PACKAGES=(
-  cmake g++ ninja-build ccache pkg-config
-  libboost-dev libcap-dev libcli11-dev libcrypt-dev libdeflate-dev libfmt-dev libsimdjson-dev
-  libspdlog-dev libssl-dev libutfcpp-dev libyaml-cpp-dev prometheus-cpp-dev
+  cmake g++ clang ninja-build ccache pkg-config
+  libboost-dev libbpf-dev libcap-dev libcli11-dev libcrypt-dev libdeflate-dev libfmt-dev
+  libsimdjson-dev libspdlog-dev libssl-dev libutfcpp-dev libyaml-cpp-dev prometheus-cpp-dev
   tao-pegtl-dev zlib1g-dev
 )
 TEST_PACKAGES=(

@@ -22,7 +22,8 @@ SeriesDefinition read_series(const Yaml& yaml) {
 
 MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
   yaml.allow_keys({"help", "type", "buckets", "by", "granular", "highest", "lists_pci_devices",
-                   "counts_workloads", "never_zero", "share_of", "if_exceeded", "series"});
+                   "counts_workloads", "names_workloads", "never_zero", "share_of", "if_exceeded",
+                   "series"});
   MetricDefinition metric{.name = name,
                           .help = yaml.required("help").text(),
                           .by = yaml["by"].texts(),
@@ -30,6 +31,7 @@ MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
                           .highest = yaml["highest"].flag(),
                           .lists_pci_devices = yaml["lists_pci_devices"].flag(),
                           .counts_workloads = yaml["counts_workloads"].flag(),
+                          .names_workloads = yaml["names_workloads"].flag(),
                           .never_zero = yaml["never_zero"].flag(),
                           .share_of = yaml["share_of"].text(),
                           .if_exceeded = yaml["if_exceeded"].text()};
@@ -42,9 +44,20 @@ MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
 }
 
 OptionDefinition read_option(const Yaml& yaml) {
-  yaml.allow_keys({"kind", "default", "help"});
+  yaml.allow_keys({"kind", "default", "choices", "help"});
   OptionDefinition option{.help = yaml.required("help").text()};
-  const std::string kind = yaml.required("kind").choice({"number", "count", "flag", "list"});
+  const std::string kind = yaml.required("kind").choice(
+      {"number", "count", "flag", "list", "choice", "folder", "duration"});
+  if (kind == "choice" || kind == "folder") {
+    option.kind =
+        kind == "choice" ? OptionDefinition::Kind::kChoice : OptionDefinition::Kind::kFolder;
+    option.default_list = {yaml.required("default").text()};
+    option.choices = yaml["choices"].texts();
+  }
+  if (kind == "duration") {
+    option.kind = OptionDefinition::Kind::kDuration;
+    option.default_value = to_seconds(yaml.required("default").duration());
+  }
   if (kind == "list") {
     option.kind = OptionDefinition::Kind::kList;
     option.default_list = yaml["default"].texts();
@@ -62,14 +75,15 @@ OptionDefinition read_option(const Yaml& yaml) {
 
 CollectorDefinition read_collector(const Yaml& yaml) {
   yaml.allow_keys({"collector", "help", "on_by_default", "priority", "interval", "granularities",
-                   "default_granularity", "workloads", "on_every_socket", "options", "metrics",
-                   "events", "probes", "roles"});
+                   "default_granularity", "workloads", "shares_counters_with", "on_every_socket",
+                   "options", "metrics", "events", "probes", "roles"});
   CollectorDefinition collector{.name = yaml.required("collector").text(),
                                 .help = yaml.required("help").text(),
                                 .on_by_default = yaml["on_by_default"].flag(true),
                                 .priority = yaml["priority"].small_integer(),
                                 .default_granularity = yaml["default_granularity"].text()};
   collector.interval = yaml["interval"].duration(collector.interval);
+  collector.shares_counters_with = yaml["shares_counters_with"].text();
   collector.on_every_socket = yaml["on_every_socket"].flag();
   const std::string workloads = yaml["workloads"].choice({"cgroups", "resctrl_groups"});
   if (workloads == "cgroups") collector.workloads = WorkloadKind::kCgroup;

@@ -26,6 +26,8 @@ class Matcher {
     for (const std::string& text : patterns) {
       std::string_view pattern = trim(text);
       if (pattern.empty()) continue;
+      passes_over_.push_back(pattern.starts_with('!'));
+      if (passes_over_.back()) pattern.remove_prefix(1);
       if (pattern.starts_with(mount_point)) pattern.remove_prefix(mount_point.size());
       auto& levels = patterns_.emplace_back();
       for (const auto level : split(pattern, '/')) {
@@ -53,10 +55,13 @@ class Matcher {
   }
 
   std::optional<std::size_t> first_match(const Progress& progress) const {
+    std::optional<std::size_t> first;
     for (const auto& [pattern, used] : progress) {
-      if (used == patterns_[pattern].size()) return pattern;
+      if (used != patterns_[pattern].size()) continue;
+      if (passes_over_[pattern]) return std::nullopt;
+      if (!first) first = pattern;
     }
-    return std::nullopt;
+    return first;
   }
 
   bool can_go_on(const Progress& progress) const {
@@ -74,6 +79,7 @@ class Matcher {
   }
 
   std::vector<std::vector<std::string>> patterns_;
+  std::vector<bool> passes_over_;
 };
 
 class Search {
@@ -104,9 +110,9 @@ class Search {
     const auto pattern = wanted_.first_match(place.wanted);
     if (pattern && place.inside_a_match) ++found_.nested;
     if (pattern && !place.inside_a_match) {
-      matches_.emplace(
-          std::pair{*pattern, place.id},
-          Workload{place.path.empty() ? "/" : place.path, mount_point_ + place.path, place.id});
+      matches_.emplace(std::pair{*pattern, place.id},
+                       Workload{place.path.empty() ? "/" : place.path, mount_point_ + place.path,
+                                place.id, *pattern});
     }
     if (!wanted_.can_go_on(place.wanted)) return;
 
@@ -131,14 +137,24 @@ class Search {
   std::size_t searched_ = 0;
 };
 
+std::optional<std::string> find_mount_point(Host& host) {
+  for (const std::string_view candidate : {kMountPoint, kMountPointBesideV1}) {
+    if (host.read_file(std::string{candidate} + "/cgroup.controllers"))
+      return std::string{candidate};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
+std::string find_some_cgroup(Host& host) {
+  const auto root = find_mount_point(host);
+  const auto children = root ? host.list_subfolders(*root).value_or({}) : std::vector<Subfolder>{};
+  return children.empty() ? "" : *root + "/" + std::ranges::min(children, {}, &Subfolder::id).name;
+}
+
 WorkloadList find_cgroups(Host& host, const CgroupPatterns& patterns) {
-  for (const std::string_view candidate : {kMountPoint, kMountPointBesideV1}) {
-    const std::string mount_point{candidate};
-    if (!host.read_file(mount_point + "/cgroup.controllers")) continue;
-    return Search{host, patterns, mount_point}.run();
-  }
+  if (const auto root = find_mount_point(host)) return Search{host, patterns, *root}.run();
   return {.problem = Error{Reason::kNotPresent, "cgroup v2 is not mounted at /sys/fs/cgroup",
                            "boot with systemd.unified_cgroup_hierarchy=1; in a container, mount "
                            "the host's /sys with all that is below it"}};

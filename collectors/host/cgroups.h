@@ -13,14 +13,11 @@ namespace pmu {
 inline constexpr std::size_t kMostCgroupsSearched = 50'000;
 inline constexpr std::size_t kLongestCgroupName = 1024;
 
-/// Each is a path of shell patterns, in which `**` is any number of levels.
-struct CgroupPatterns {
-  std::vector<std::string> wanted;
-  std::vector<std::string> excluded;  ///< With all that is below them.
-};
-
 /// The outermost matches in cgroup v2, by pattern and then oldest first. So a newcomer never takes
 /// the place of its own kind, and a restart of the exporter finds the same order.
 WorkloadList find_cgroups(Host& host, const CgroupPatterns& patterns);
+
+/// The folder of some cgroup other than the root; empty if there is none.
+std::string find_some_cgroup(Host& host);
 
 }  // namespace pmu

@@ -9,6 +9,7 @@
 
 #include "collectors/base/result.h"
 #include "collectors/base/time.h"
+#include "collectors/host/cgroup_accounts.h"
 #include "collectors/model/reading.h"
 #include "collectors/model/source_spec.h"
 
@@ -21,6 +22,8 @@ class PerfGroup {
   /// What the kernel reports, unjudged: a dissolved group gives fewer values than it was opened
   /// with.
   virtual Result<void> read(Reading& reading) = 0;
+  /// Of the event at that position, for as long as the group exists.
+  virtual int descriptor(std::size_t event) const = 0;
 };
 
 /// An open file that holds one integer.
@@ -58,6 +61,8 @@ class Host {
 
   virtual Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) = 0;
   virtual Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) = 0;
+  virtual Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(
+      const AccountsShape& shape) = 0;
 
   /// The monotonic clock.
   virtual Duration now() = 0;

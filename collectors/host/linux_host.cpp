@@ -21,32 +21,6 @@ namespace {
 // Enough for /proc/cpuinfo with thousands of CPUs.
 constexpr std::size_t kFileLimit = std::size_t{16} << 20;
 
-class LinuxPerfGroup final : public PerfGroup {
- public:
-  explicit LinuxPerfGroup(std::vector<UniqueFd> events)
-      : events_(std::move(events)), record_(kHeaderWords + events_.size()) {}
-
-  Result<void> read(Reading& reading) override {
-    const ssize_t size =
-        ::read(events_.front().get(), record_.data(), record_.size() * sizeof(record_[0]));
-    if (size < 0) return system_error(errno, "read");
-    // An event in its error state reads as an empty file.
-    reading.values.resize(size == 0 ? 0 : std::min<std::size_t>(record_[0], events_.size()));
-    reading.enabled = Duration{record_[1]};
-    reading.running = Duration{record_[2]};
-    for (std::size_t i = 0; i < reading.values.size(); ++i) {
-      reading.values[i] = {.count = record_[kHeaderWords + i]};
-    }
-    return {};
-  }
-
- private:
-  static constexpr std::size_t kHeaderWords = 3;  // The number of values, then the two times.
-
-  std::vector<UniqueFd> events_;
-  std::vector<std::uint64_t> record_;
-};
-
 class LinuxNumberFile final : public NumberFile {
  public:
   LinuxNumberFile(UniqueFd file, std::string path)
@@ -85,8 +59,8 @@ Result<void> for_each_entry(DescriptorOpener& opener, const std::string& path,
 
 }  // namespace
 
-LinuxHost::LinuxHost(DescriptorOpener& opener, MountPoints mounts)
-    : opener_(opener), mounts_(std::move(mounts)) {}
+LinuxHost::LinuxHost(DescriptorOpener& opener, MountPoints mounts, AccountsOpener accounts)
+    : opener_(opener), mounts_(std::move(mounts)), accounts_(std::move(accounts)) {}
 
 std::string LinuxHost::mounted(const std::string& path) const {
   if (path.starts_with("/sys/")) return mounts_.sysfs + path.substr(4);
@@ -139,9 +113,13 @@ Result<std::string> LinuxHost::read_link(const std::string& path) {
 Result<std::unique_ptr<PerfGroup>> LinuxHost::open_perf_group(const PerfGroupSpec& spec) {
   PerfGroupSpec real = spec;
   real.cgroup = mounted(spec.cgroup);
-  auto events = opener_.open_perf_group(real);
-  if (!events) return events.error();
-  return std::make_unique<LinuxPerfGroup>(*std::move(events));
+  return perf_groups_.open(real);
+}
+
+Result<std::unique_ptr<CgroupAccounts>> LinuxHost::open_cgroup_accounts(
+    const AccountsShape& shape) {
+  if (!accounts_) return Error{Reason::kNotSupported, "BPF cannot be reached from here"};
+  return accounts_({shape.columns, shape.cpus, mounted(shape.some_cgroup)});
 }
 
 Result<std::unique_ptr<NumberFile>> LinuxHost::open_number_file(const CounterSpec& spec) {

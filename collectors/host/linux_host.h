@@ -4,6 +4,7 @@
 
 #include "collectors/host/descriptor_opener.h"
 #include "collectors/host/host.h"
+#include "collectors/host/perf_groups.h"
 
 namespace pmu {
 
@@ -16,7 +17,7 @@ struct MountPoints {
 /// The running kernel.
 class LinuxHost final : public Host {
  public:
-  LinuxHost(DescriptorOpener& opener, MountPoints mounts);
+  LinuxHost(DescriptorOpener& opener, MountPoints mounts, AccountsOpener accounts = {});
 
   Result<std::string> read_file(const std::string& path) override;
   Result<void> write_file(const std::string& path, std::string_view text) override;
@@ -25,6 +26,7 @@ class LinuxHost final : public Host {
   Result<std::string> read_link(const std::string& path) override;
   Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
+  Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
   Duration now() override;
   void sleep(Duration duration) override;
   Privileges privileges() override;
@@ -36,6 +38,8 @@ class LinuxHost final : public Host {
 
   DescriptorOpener& opener_;
   MountPoints mounts_;
+  AccountsOpener accounts_;
+  PerfGroups perf_groups_{opener_};
 };
 
 }  // namespace pmu

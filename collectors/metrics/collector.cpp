@@ -80,6 +80,11 @@ void Collector::adopt(CollectorPlan plan) {
     }
   }
 
+  if (plan_.cgroups) {
+    if (!cgroups_) cgroups_.emplace(host_);
+    cgroups_->adopt(*plan_.cgroups);
+  }
+
   open_sources();
   if (!samples_as_before) sample_at_ = host_.now() + plan_.interval;
   read();
@@ -111,6 +116,12 @@ void Collector::catch_up() {
   for (auto& slot : slots_) {
     if (slot.feed->read_every()) slot.feed->read(now);
   }
+  if (plan_.cgroups && cgroups_->look(*slots_.front().feed)) read();
+}
+
+void Collector::on_timer() {
+  const bool is_only_a_look = plan_.cgroups && host_.now() < next_reading();
+  if (!is_only_a_look || cgroups_->look(*slots_.front().feed)) read(true);
 }
 
 void Collector::refresh() {
@@ -140,6 +151,7 @@ void Collector::update_series(bool takes_sample) {
   const Round round{tallies_, takes_sample,
                     to_seconds(std::min(plan_.interval / 2, kShortestWindow)), scratch_};
   for (auto& series : series_) series.update(round);
+  if (plan_.cgroups) cgroups_->update(*slots_.front().feed, round.shortest_window);
   for (const CeilingPlan& ceiling : plan_.ceilings) {
     Series& gauge = series_[ceiling.gauge];
     Series& shares = series_[ceiling.shares];
@@ -193,6 +205,7 @@ void Collector::assess() {
     }
   }
 
+  if (!shortfall && plan_.cgroups) shortfall = cgroups_->shortfall();
   const auto unforeseen = std::ranges::find_if(plan_.omissions, &Omission::needs_a_reason);
   if (!shortfall && unforeseen != plan_.omissions.end()) shortfall = unforeseen->error;
   if (!shortfall) shortfall = why_series_are_withheld();
@@ -228,6 +241,10 @@ void Collector::add_coverage() {
 }
 
 std::optional<Duration> Collector::next_due() const {
+  return plan_.cgroups ? std::min(*next_reading(), cgroups_->next_look()) : next_reading();
+}
+
+std::optional<Duration> Collector::next_reading() const {
   if (slots_.empty()) return std::nullopt;
   Duration due = plan_.samples ? sample_at_ : *read_at_ + plan_.interval;
   for (const auto& slot : slots_) {
@@ -238,6 +255,8 @@ std::optional<Duration> Collector::next_due() const {
 
 std::shared_ptr<const Snapshot> Collector::snapshot() {
   if (snapshot_) return snapshot_;
+  if (plan_.cgroups)
+    return snapshot_ = std::make_shared<Snapshot>(cgroups_->snapshot(*tallies_.front()));
   auto fresh = std::make_shared<Snapshot>(Snapshot{plan_.layout});
   fresh->values.reserve(series_.size());
   for (const auto& series : series_) series.write(fresh->values);

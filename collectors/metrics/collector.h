@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectors/host/host.h"
+#include "collectors/metrics/cgroup_table.h"
 #include "collectors/metrics/feed.h"
 #include "collectors/metrics/ledger.h"
 #include "collectors/metrics/series.h"
@@ -28,7 +29,9 @@ class Collector {
   void catch_up();
   /// Reads, unless the latest reading is young enough to serve again.
   void refresh();
-  /// When read(true) is next needed, on the host's clock, if it ever is.
+  /// Does what next_due() was for.
+  void on_timer();
+  /// When on_timer() is next needed, on the host's clock, if it ever is.
   std::optional<Duration> next_due() const;
 
   /// Gives the programmable counters up for another tool, or takes them back.
@@ -57,6 +60,7 @@ class Collector {
   };
 
   std::vector<Slot> take_or_make_slots(const CollectorPlan& plan);
+  std::optional<Duration> next_reading() const;
   void open_sources();
   void update_series(bool takes_sample);
   std::optional<Error> why_series_are_withheld() const;
@@ -70,6 +74,7 @@ class Collector {
   std::vector<const Tally*> tallies_;
   Ledger ledger_;
   std::vector<Series> series_;
+  std::optional<CgroupTable> cgroups_;  // Kept for its totals, also while the plan has none.
   std::vector<double> scratch_;
   std::vector<bool> box_failed_;
   Health health_;

@@ -34,6 +34,7 @@ void Feed::open_if_due(Duration now) {
 void Feed::read(Duration now) {
   if (!source_) return;
   const auto read = source_->read(reading_);
+  usage_ = source_->take_usage();
   if (read) {
     bad_reads_in_a_row_ = 0;
     retry_.reset();

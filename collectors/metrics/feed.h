@@ -32,6 +32,8 @@ class Feed {
   const std::optional<Error>& error() const { return error_; }
   std::optional<Error> shortfall() const;
   std::optional<Duration> read_every() const;
+  std::vector<CgroupUsage> take_usage() { return std::exchange(usage_, {}); }
+  Notice notice() { return source_ ? source_->notice() : Notice{}; }
   /// The failures since this was last called.
   int take_failures() { return std::exchange(failures_, 0); }
 
@@ -45,6 +47,7 @@ class Feed {
   int sticks_at_bits_;
   std::unique_ptr<Source> source_;
   Reading reading_;
+  std::vector<CgroupUsage> usage_;  // Of the latest read.
   Tally tally_;
   std::optional<Error> error_;
   int failures_ = 0;

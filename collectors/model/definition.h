@@ -62,6 +62,7 @@ struct MetricDefinition {
   bool highest = false;            ///< An input is the highest of its boxes, not their sum.
   bool lists_pci_devices = false;  ///< One series, of value 1, for each device behind a port.
   bool counts_workloads = false;   ///< Its roles are `counted`, `skipped` and `nested`.
+  bool names_workloads = false;    ///< One series, of value 1, with the names of each cgroup.
   bool never_zero = false;  ///< A counter that works always moves, so one that has not is withheld.
   std::string share_of;     ///< A histogram's samples are shares of this gauge, which bounds them.
   std::string if_exceeded;  ///< What the user can do when they exceed it.
@@ -71,10 +72,11 @@ struct MetricDefinition {
 
 /// A setting that only this collector has. Formulas see a number or a flag as `#name`.
 struct OptionDefinition {
-  enum class Kind { kNumber, kCount, kFlag, kList };
+  enum class Kind { kNumber, kCount, kFlag, kList, kChoice, kFolder, kDuration };
   Kind kind = Kind::kNumber;
-  std::optional<double> default_value;
-  std::vector<std::string> default_list;
+  std::optional<double> default_value;    ///< A duration is in seconds.
+  std::vector<std::string> default_list;  ///< A choice or a folder is a list of one.
+  std::vector<std::string> choices;
   std::string help;
 };
 
@@ -92,6 +94,7 @@ struct CollectorDefinition {
   std::map<std::string, std::vector<std::string>> granularities;  ///< Each one's box labels.
   std::string default_granularity;
   WorkloadKind workloads = WorkloadKind::kNone;
+  std::string shares_counters_with;  ///< A collector whose groups BPF reads, if it is on.
   bool has_users_events = false;
   bool on_every_socket = false;  ///< A socket that lacks one of its series is worth a report.
   std::map<std::string, OptionDefinition> options;

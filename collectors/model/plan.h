@@ -13,6 +13,7 @@
 #include "collectors/model/program.h"
 #include "collectors/model/snapshot.h"
 #include "collectors/model/source_spec.h"
+#include "collectors/model/workloads.h"
 
 namespace pmu {
 
@@ -91,6 +92,19 @@ struct UnitUse {
   bool operator==(const UnitUse&) const = default;
 };
 
+/// The series of a collector that finds its cgroups by itself, as they come and go.
+struct CgroupTablePlan {
+  CgroupChoice choice;
+  Layout layout;                    ///< Of one cgroup, without the label that names it.
+  std::vector<SeriesPlan> series;   ///< In that order. The operands are counters of the one source.
+  std::vector<std::size_t> clocks;  ///< For each counter, the cpu-clock event of its group.
+  std::optional<Family> names;      ///< It gets a series for each cgroup.
+  std::optional<Family> states;     ///< Its series are of those counted, skipped and nested.
+  std::size_t descriptors = 0;      ///< Beside those that another collector holds.
+
+  bool operator==(const CgroupTablePlan&) const = default;
+};
+
 /// A reading this young is served again, unless a unit asks for longer.
 inline constexpr Duration kFreshEnough = std::chrono::milliseconds{100};
 
@@ -105,7 +119,8 @@ struct CollectorPlan {
   std::vector<ProbeSpec> probes;
   std::vector<SourceSpec> sources;
   Shared<Layout> layout = std::make_shared<Layout>();
-  std::vector<SeriesPlan> series;  ///< In the layout's order.
+  std::vector<SeriesPlan> series;          ///< In the layout's order.
+  std::optional<CgroupTablePlan> cgroups;  ///< In place of the layout and the series.
   std::vector<CeilingPlan> ceilings;
   std::vector<UnitUse> units;
   bool combines_estimates = false;  ///< Some formula's events do not all fit a box at once.

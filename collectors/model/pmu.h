@@ -26,6 +26,7 @@ struct Alias {
   bool level = false;      ///< The value is a reading, not a count: take no differences.
   std::string path;        ///< The file that holds it, or its field in the telemetry.
   std::uint64_t wrap = 0;  ///< A file's count returns to 0 on reaching this; 0 if it never does.
+  bool cpu_clock = false;  ///< See CounterSpec.
 };
 
 /// The terms and the named events of a PMU. PMUs of one family usually share one.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -34,12 +35,14 @@ struct SourceRules {
   /// It samples by itself: it reads without an error before its first sample, and a device may lack
   /// any of its values.
   bool is_telemetry = false;
+  bool replays_in_part = true;  ///< A recording of other counters can serve those that it has.
 };
 
 /// Events that the kernel counts on one CPU.
 struct PerfSpec {
   std::uint32_t type = 0;        ///< The PMU's, for perf_event_attr.
   bool excludes_guests = false;  ///< The events must not count while a virtual machine runs.
+  bool shared = false;           ///< Another collector reads the same group, which is opened once.
 
   static constexpr SourceRules kRules{
       .holds_counters = true, .grouping = Grouping::kByCounters, .descriptors_per_event = 1};
@@ -64,6 +67,18 @@ struct CgroupSpec {
                                       .times_bound_counts = false};
   std::string place() const { return std::to_string(id) + " " + folder; }
   bool operator==(const CgroupSpec&) const = default;
+};
+
+struct CgroupWiring;
+
+/// Events that the kernel counts on every CPU, and that a BPF program books to cgroups.
+struct BpfSpec {
+  std::string collector;
+  std::shared_ptr<const CgroupWiring> wiring;
+
+  static constexpr SourceRules kRules{.holds_counters = true, .replays_in_part = false};
+  std::string place() const { return "cgroups of " + collector; }
+  bool operator==(const BpfSpec& other) const;
 };
 
 /// Counters whose registers the opener reads and writes.
@@ -110,7 +125,8 @@ struct QatSpec {
   bool operator==(const QatSpec&) const = default;
 };
 
-using SourceKind = std::variant<PerfSpec, CgroupSpec, DirectSpec, FileSpec, ResctrlSpec, QatSpec>;
+using SourceKind =
+    std::variant<PerfSpec, CgroupSpec, BpfSpec, DirectSpec, FileSpec, ResctrlSpec, QatSpec>;
 
 inline SourceRules rules_of(const SourceKind& kind) {
   return std::visit([](const auto& spec) { return spec.kRules; }, kind);

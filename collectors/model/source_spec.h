@@ -22,6 +22,10 @@ struct CounterSpec {
   /// No event of the PMU, but the nanoseconds for which its group runs. It takes no counter.
   bool cpu_clock = false;
 
+  /// Whether one counter can serve both, whatever they are called.
+  bool counts_as(const CounterSpec& other) const {
+    return encoding == other.encoding && path == other.path && cpu_clock == other.cpu_clock;
+  }
   bool operator==(const CounterSpec&) const = default;
 };
 
@@ -54,6 +58,24 @@ struct PerfGroupSpec {
   std::string cgroup;  ///< The folder of the cgroup to count; empty for everything.
   std::vector<CounterSpec> counters;
   bool excludes_guests = false;
+  bool shared = false;
+};
+
+/// A CPU whose counts are booked to cgroups.
+struct WatchedCpu {
+  CpuId cpu;
+  std::vector<SourceSpec> groups;
+  /// Its counts go to the counters of the BPF source from this one on, as do those of the other
+  /// CPUs that share a series with it.
+  std::uint32_t first_counter = 0;
+  /// For each of those counters, its group and its position there.
+  std::vector<std::pair<std::size_t, std::size_t>> columns;
+
+  bool operator==(const WatchedCpu&) const = default;
+};
+
+struct CgroupWiring {
+  std::vector<WatchedCpu> cpus;
 };
 
 }  // namespace pmu

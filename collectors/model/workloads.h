@@ -15,7 +15,9 @@ namespace pmu {
 struct Workload {
   std::string name;  ///< Its label: the path below the mount point, from "/".
   std::string folder;
-  std::uint64_t id = 0;  ///< See Subfolder.
+  std::uint64_t id = 0;     ///< See Subfolder.
+  std::size_t pattern = 0;  ///< The position of the first pattern that a cgroup matches.
+  Labels names;             ///< What users call a cgroup: its kind, pod, job and so on.
 
   bool operator==(const Workload&) const = default;
 };
@@ -38,10 +40,37 @@ struct WorkloadList {
   bool operator==(const WorkloadList&) const = default;
 };
 
+/// Each is a path of shell patterns, in which `**` is any number of levels.
+struct CgroupPatterns {
+  /// A cgroup that fits one with a leading `!` is no match itself, though those below it can be.
+  std::vector<std::string> wanted;
+  std::vector<std::string> excluded;  ///< With all that is below them.
+
+  bool operator==(const CgroupPatterns&) const = default;
+};
+
+/// Which cgroups get series, in the cgroup collector and in sets.
+struct CgroupChoice {
+  CgroupPatterns patterns;
+  std::size_t cap = 0;
+  Duration keep_for{};
+  std::string container_links;
+
+  bool operator==(const CgroupChoice&) const = default;
+};
+
+inline Error no_cgroup_matches() {
+  return {Reason::kNotPresent, "no cgroup matches the patterns",
+          "if some should, give whole paths, as in `collectors.cgroup.patterns: "
+          "[/system.slice/*.service]`; `systemd-cgls` shows them"};
+}
+
 struct Workloads {
-  WorkloadList cgroups;
+  WorkloadList cgroups;  ///< With BPF, the collectors find them by themselves.
   WorkloadList resctrl_groups;
-  Pmu resctrl;  ///< With a box for each counted group on each cache.
+  Pmu resctrl;                          ///< With a box for each counted group on each cache.
+  std::optional<CgroupChoice> for_bpf;  ///< Nothing if perf's cgroup events are to count them.
+  std::optional<Error> why_not_bpf;     ///< If they are to only because BPF cannot be had.
 };
 
 }  // namespace pmu

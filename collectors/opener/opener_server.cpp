@@ -4,6 +4,7 @@
 #include <future>
 #include <list>
 
+#include "collectors/opener/accounts_server.h"
 #include "collectors/opener_client/protocol.h"
 
 namespace pmu {
@@ -13,7 +14,8 @@ using wire::Call;
 using wire::Reply;
 using wire::Request;
 
-/// Each collector makes one call at a time, so only a faulty client comes near this.
+/// Each collector makes one call at a time, beside its accounts, so only a faulty client comes near
+/// this.
 constexpr std::size_t kMostCallsAtOnce = 256;
 
 Error not_served() { return {Reason::kNotSupported, "the opener was not started for this"}; }
@@ -80,7 +82,7 @@ void serve_registers(Channel& channel, direct::Engine* engine, Host& clock) {
   }
 }
 
-void serve_descriptors(Channel& channel, DescriptorOpener& opener) {
+void serve_descriptors(Channel& channel, DescriptorOpener& opener, const AccountsOpener& accounts) {
   std::list<std::future<void>> calls;
   while (auto message = channel.receive()) {
     // A request that is dropped closes its reply socket, which tells the caller.
@@ -93,12 +95,15 @@ void serve_descriptors(Channel& channel, DescriptorOpener& opener) {
       (void)caller.send({wire::pack(Reply{system_error(EBUSY, "call the opener")})});
       continue;
     }
-    calls.push_back(
-        std::async([&opener, asked = *std::move(request), caller = std::move(caller)]() mutable {
-          (void)Channel{std::move(caller)}.send(answer_with_descriptors(asked, opener));
+    calls.push_back(std::async(
+        [&opener, &accounts, asked = *std::move(request), caller = std::move(caller)]() mutable {
+          Channel own = std::move(caller);  // It closes now, and not only with the future.
+          if (asked.call == Call::kOpenAccounts && accounts)
+            return serve_accounts(own, accounts, asked.accounts);
+          (void)own.send(answer_with_descriptors(asked, opener));
         }));
-    // The call is deferred when the system has no thread to spare.
-    if (calls.back().wait_for(Duration{}) == std::future_status::deferred) calls.back().wait();
+    // The call is deferred when the system has no thread to spare, and then it is dropped.
+    if (calls.back().wait_for(Duration{}) == std::future_status::deferred) calls.pop_back();
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectors/host/cgroup_accounts.h"
 #include "collectors/host/descriptor_opener.h"
 #include "collectors/host/host.h"
 #include "collectors/opener/engine/engine.h"
@@ -13,6 +14,7 @@ void serve_registers(Channel& channel, direct::Engine* engine, Host& clock);
 
 /// Answers each request on a thread of its own, so that one that is stuck in a driver holds up no
 /// other. It returns when the other end has hung up and every request has been answered.
-void serve_descriptors(Channel& channel, DescriptorOpener& opener);
+/// `accounts` is empty if they are not to be served.
+void serve_descriptors(Channel& channel, DescriptorOpener& opener, const AccountsOpener& accounts);
 
 }  // namespace pmu

@@ -15,6 +15,7 @@
 #include "collectors/base/file.h"
 #include "collectors/base/text.h"
 #include "collectors/host/linux_host.h"
+#include "collectors/opener/bpf/bpf_accounts.h"
 #include "collectors/opener/capabilities.h"
 #include "collectors/opener/engine/linux_registers.h"
 #include "collectors/opener/guarded_opener.h"
@@ -34,8 +35,18 @@ bool perf_needs_sys_admin() {
   return paranoid >= 3 || (paranoid > 0 && !has_capability(CAP_PERFMON));
 }
 
+bool may_load_bpf() { return has_capability(CAP_BPF) || has_capability(CAP_SYS_ADMIN); }
+
+std::vector<int> capabilities_for(const PrivilegeNeeds& needs, bool for_perf) {
+  std::vector<int> kept{CAP_PERFMON, CAP_DAC_READ_SEARCH};
+  if (for_perf || needs.direct) kept.insert(kept.end(), {CAP_SYS_ADMIN, CAP_DAC_OVERRIDE});
+  if (needs.direct) kept.push_back(CAP_SYS_RAWIO);
+  if (needs.bpf) kept.push_back(has_capability(CAP_BPF) ? CAP_BPF : CAP_SYS_ADMIN);
+  return kept;
+}
+
 /// Leaves the opener with nothing that it does not need.
-Result<void> confine_opener(const OpenerChannels& channels, bool direct) {
+Result<void> confine_opener(const OpenerChannels& channels, const std::vector<int>& capabilities) {
   // It must outlive its parent, to give the counters back, so it ends only when the channel does.
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM}) {
     std::signal(signal, SIG_IGN);
@@ -50,13 +61,12 @@ Result<void> confine_opener(const OpenerChannels& channels, bool direct) {
   }
   ::closefrom(last + 1);
 
-  std::vector<int> kept{CAP_PERFMON, CAP_SYS_ADMIN, CAP_DAC_READ_SEARCH, CAP_DAC_OVERRIDE};
-  if (direct) kept.push_back(CAP_SYS_RAWIO);
-  return keep_only_capabilities(kept);
+  return keep_only_capabilities(capabilities);
 }
 
-[[noreturn]] void run_opener(OpenerChannels& channels, const PrivilegeNeeds& needs) {
-  if (!confine_opener(channels, needs.direct)) std::_Exit(EXIT_FAILURE);
+[[noreturn]] void run_opener(OpenerChannels& channels, const PrivilegeNeeds& needs,
+                             const std::vector<int>& capabilities) {
+  if (!confine_opener(channels, capabilities)) std::_Exit(EXIT_FAILURE);
   // Where the privilege comes from the binary's file, whoever ran it chooses no path.
   const std::string sysfs = ::getauxval(AT_SECURE) != 0 ? "/sys" : needs.sysfs;
   LocalOpener local;
@@ -64,7 +74,9 @@ Result<void> confine_opener(const OpenerChannels& channels, bool direct) {
   LinuxHost host{local, {.sysfs = sysfs}};
   host.raise_descriptor_limit();
   GuardedOpener guarded{local, sysfs};
-  const std::jthread descriptors{[&] { serve_descriptors(channels.descriptors, guarded); }};
+  const AccountsOpener accounts = needs.bpf ? open_bpf_accounts : AccountsOpener{};
+  const std::jthread descriptors{
+      [&] { serve_descriptors(channels.descriptors, guarded, accounts); }};
   {
     direct::LinuxRegisters registers{{.sys = sysfs}};
     direct::Engine engine{host, registers, kJournalFolder};
@@ -85,8 +97,22 @@ Separation::Separation()
 Result<std::unique_ptr<Separation>> Separation::start(const PrivilegeNeeds& needs) {
   std::unique_ptr<Separation> separation{new Separation};
   const bool for_perf = needs.serves && has_capability(CAP_SYS_ADMIN) && perf_needs_sys_admin();
-  if (for_perf || needs.direct) {
-    if (auto started = separation->start_opener(needs); !started) return started.error();
+  const bool for_bpf = needs.serves && needs.bpf && may_load_bpf();
+  separation->opens_for_us_ = needs.serves && (for_perf || needs.direct);
+  if (for_perf || for_bpf || needs.direct) {
+    auto started = separation->start_opener(needs, capabilities_for(needs, for_perf));
+    if (!started) return started.error();
+  }
+  if (for_bpf) {
+    separation->accounts_ = std::bind_front(&OpenerClient::open_accounts, separation->client_);
+  } else if (needs.serves && may_load_bpf()) {
+    separation->accounts_ = [](const AccountsShape& /*shape*/) {
+      return Error{Reason::kPermissionDenied,
+                   "pmu-exporter started without BPF, and a reload cannot add it",
+                   "restart pmu-exporter"};
+    };
+  } else {
+    separation->accounts_ = open_bpf_accounts;
   }
   if (needs.serves) {
     auto dropped = keep_only_capabilities({CAP_PERFMON, CAP_NET_BIND_SERVICE, CAP_DAC_READ_SEARCH});
@@ -95,16 +121,16 @@ Result<std::unique_ptr<Separation>> Separation::start(const PrivilegeNeeds& need
   return separation;
 }
 
-Result<void> Separation::start_opener(const PrivilegeNeeds& needs) {
+Result<void> Separation::start_opener(const PrivilegeNeeds& needs,
+                                      const std::vector<int>& capabilities) {
   auto ends = OpenerChannels::make_pair();
   if (!ends) return ends.error();
   const pid_t child = ::fork();
   if (child < 0) return system_error(errno, "start the opener");
-  if (child == 0) run_opener(ends->second, needs);
+  if (child == 0) run_opener(ends->second, needs, capabilities);
   opener_ = child;
   client_ = std::make_shared<OpenerClient>(std::move(ends->first), needs.sysfs,
                                            LocalOpener{}.privileges());
-  opens_for_us_ = needs.serves;
   if (needs.direct) direct_.emplace(client_);
   return {};
 }

@@ -5,8 +5,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "collectors/direct/direct_backend.h"
+#include "collectors/host/cgroup_accounts.h"
 #include "collectors/host/descriptor_opener.h"
 
 namespace pmu {
@@ -16,11 +18,12 @@ class OpenerClient;
 struct PrivilegeNeeds {
   std::string sysfs = "/sys";  ///< Where it is mounted.
   bool direct = false;         ///< Some collector uses direct access.
+  bool bpf = false;            ///< Some collector may count cgroups with BPF.
   bool serves = false;         ///< This process will face the network.
 };
 
 /// Keeps strong capabilities away from the process that serves HTTP. Where they are needed they
-/// stay with the opener, a child process that also does all direct access.
+/// stay with the opener, a child process that also does all direct access, and loads BPF.
 class Separation {
  public:
   /// Call it before any thread starts. A process that serves is left with CAP_PERFMON,
@@ -37,17 +40,19 @@ class Separation {
 
   /// Null if this process may open things itself. Its privileges are the opener's.
   DescriptorOpener* descriptors();
+  AccountsOpener accounts() const { return accounts_; }
   DirectBackend& direct() { return *direct_; }
   /// The capabilities went with it, so only a restart helps.
   bool opener_died() const;
 
  private:
   Separation();
-  Result<void> start_opener(const PrivilegeNeeds& needs);
+  Result<void> start_opener(const PrivilegeNeeds& needs, const std::vector<int>& capabilities);
 
   pid_t opener_ = 0;
   std::shared_ptr<OpenerClient> client_;
   bool opens_for_us_ = false;
+  AccountsOpener accounts_;
   std::optional<DirectBackend> direct_;  // Never empty.
 };
 

@@ -1,5 +1,8 @@
 #include "collectors/opener_client/opener_client.h"
 
+#include <fcntl.h>
+
+#include <algorithm>
 #include <cerrno>
 
 #include "collectors/opener_client/lent_files.h"
@@ -26,6 +29,56 @@ Result<wire::Reply> receive_reply(Channel& channel, std::vector<UniqueFd>& descr
   return *std::move(reply);
 }
 
+Result<wire::Reply> receive_reply(Channel& channel) {
+  std::vector<UniqueFd> none;
+  return receive_reply(channel, none);
+}
+
+/// The opener unloads the program when this socket closes, whatever closes it.
+class RemoteAccounts final : public CgroupAccounts {
+ public:
+  explicit RemoteAccounts(Channel channel) : channel_(std::move(channel)) {}
+
+  Result<void> watch(CpuId cpu, std::uint32_t first_counter,
+                     const std::vector<int>& events) override {
+    wire::Request request{.call = Call::kWatch, .cpus = {cpu}, .first_counter = first_counter};
+    std::vector<UniqueFd> copies;
+    for (const int event : events) {
+      request.has_event.push_back(event >= 0 ? 1 : 0);
+      if (event >= 0 && !copies.emplace_back(::fcntl(event, F_DUPFD_CLOEXEC, 0))) {
+        return system_error(errno, "lend a counter to the opener");
+      }
+    }
+    const auto reply = call(request, std::move(copies));
+    return reply ? Result<void>{} : reply.error();
+  }
+
+  Result<Bookings> drain(const std::vector<CpuId>& cpus) override {
+    Bookings all;
+    for (auto reply = call({.call = Call::kDrain, .cpus = cpus});;
+         reply = receive_reply(channel_)) {
+      if (!reply) return reply.error();
+      all.refused = reply->bookings.refused;
+      if (reply->bookings.usage.empty()) return all;
+      std::ranges::move(reply->bookings.usage, std::back_inserter(all.usage));
+    }
+  }
+
+  Result<Notice> notice() override {
+    const auto reply = call({.call = Call::kNotice});
+    if (!reply) return reply.error();
+    return reply->notice;
+  }
+
+ private:
+  Result<wire::Reply> call(const wire::Request& request, std::vector<UniqueFd> descriptors = {}) {
+    const auto sent = channel_.send({wire::pack(request), std::move(descriptors)});
+    return sent ? receive_reply(channel_) : no_answer(sent.error());
+  }
+
+  Channel channel_;
+};
+
 }  // namespace
 
 Result<std::pair<OpenerChannels, OpenerChannels>> OpenerChannels::make_pair() {
@@ -45,21 +98,31 @@ Result<wire::Reply> OpenerClient::call_registers(const wire::Request& request) {
   if (auto sent = channels_.registers.send({wire::pack(request)}); !sent) {
     return no_answer(sent.error());
   }
-  std::vector<UniqueFd> none;
-  return receive_reply(channels_.registers, none);
+  return receive_reply(channels_.registers);
+}
+
+Result<Channel> OpenerClient::send_apart(const wire::Request& request) {
+  auto reply_ends = Channel::make_pair();
+  if (!reply_ends) return reply_ends.error();
+  Message message{wire::pack(request)};
+  message.descriptors.push_back(std::move(reply_ends->second).release());
+  const std::scoped_lock lock{descriptors_mutex_};
+  if (auto sent = channels_.descriptors.send(message); !sent) return no_answer(sent.error());
+  return std::move(reply_ends->first);
 }
 
 Result<wire::Reply> OpenerClient::call_descriptors(const wire::Request& request,
                                                    std::vector<UniqueFd>& descriptors) {
-  auto reply_ends = Channel::make_pair();
-  if (!reply_ends) return reply_ends.error();
-  {
-    Message message{wire::pack(request)};
-    message.descriptors.push_back(std::move(reply_ends->second).release());
-    const std::scoped_lock lock{descriptors_mutex_};
-    if (auto sent = channels_.descriptors.send(message); !sent) return no_answer(sent.error());
-  }
-  return receive_reply(reply_ends->first, descriptors);
+  auto channel = send_apart(request);
+  if (!channel) return channel.error();
+  return receive_reply(*channel, descriptors);
+}
+
+Result<std::unique_ptr<CgroupAccounts>> OpenerClient::open_accounts(const AccountsShape& shape) {
+  auto channel = send_apart({.call = Call::kOpenAccounts, .accounts = shape});
+  if (!channel) return channel.error();
+  if (const auto reply = receive_reply(*channel); !reply) return reply.error();
+  return std::make_unique<RemoteAccounts>(*std::move(channel));
 }
 
 Result<UniqueFd> OpenerClient::open_file(const std::string& path, bool for_writing) {

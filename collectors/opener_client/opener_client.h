@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collectors/direct/counter_service.h"
+#include "collectors/host/cgroup_accounts.h"
 #include "collectors/host/descriptor_opener.h"
 #include "collectors/opener_client/channel.h"
 
@@ -40,10 +41,14 @@ class OpenerClient final : public DescriptorOpener, public direct::CounterServic
   Result<Reading> read(direct::GroupId group) override;
   void close(direct::GroupId group) override;
 
+  Result<std::unique_ptr<CgroupAccounts>> open_accounts(const AccountsShape& shape);
+
   const OpenerChannels& channels() const { return channels_; }
 
  private:
   Result<wire::Reply> call_registers(const wire::Request& request);
+  /// Gives the socket on which the reply will come.
+  Result<Channel> send_apart(const wire::Request& request);
   Result<wire::Reply> call_descriptors(const wire::Request& request,
                                        std::vector<UniqueFd>& descriptors);
 

@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "collectors/direct/counter_service.h"
+#include "collectors/host/cgroup_accounts.h"
 #include "collectors/opener_client/wire.h"
 
-// All that the opener can be asked. Each request gets one reply.
+// All that the opener can be asked. Each request but kDrain gets one reply.
 namespace pmu::wire {
 
 enum class Call : std::uint8_t {
@@ -19,6 +20,10 @@ enum class Call : std::uint8_t {
   kRead,            ///< Of `group`. The reply has the times and `values`.
   kClose,           ///< Of `group`.
   kCountKnownLoop,  ///< The reply's one value is a level: the share of instructions counted.
+  kOpenAccounts,  ///< Of `accounts`. The reply's socket then takes the next three, until it closes.
+  kWatch,         ///< Of `cpus[0]`. A descriptor comes for each true entry of `has_event`.
+  kDrain,         ///< Of `cpus`. Replies with `bookings` come until one has no usage.
+  kNotice,        ///< The reply has `notice`.
 };
 
 struct Request {
@@ -27,6 +32,10 @@ struct Request {
   std::string name;
   PerfGroupSpec perf;
   direct::GroupSpec registers;
+  AccountsShape accounts;
+  std::vector<CpuId> cpus;
+  std::uint32_t first_counter = 0;
+  std::vector<std::uint8_t> has_event;
 };
 
 struct Reply {
@@ -36,17 +45,23 @@ struct Reply {
   Duration::rep running = 0;
   std::vector<Value> values;
   std::vector<direct::FoundUnit> units;
+  Bookings bookings;
+  Notice notice;
 };
 
 template <>
 struct Fields<Request> {
-  static auto of(auto& x) { return std::tie(x.call, x.group, x.name, x.perf, x.registers); }
+  static auto of(auto& x) {
+    return std::tie(x.call, x.group, x.name, x.perf, x.registers, x.accounts, x.cpus,
+                    x.first_counter, x.has_event);
+  }
 };
 
 template <>
 struct Fields<Reply> {
   static auto of(auto& x) {
-    return std::tie(x.error, x.group, x.enabled, x.running, x.values, x.units);
+    return std::tie(x.error, x.group, x.enabled, x.running, x.values, x.units, x.bookings.usage,
+                    x.bookings.refused, x.notice.cgroup_changes, x.notice.needs_reading);
   }
 };
 
@@ -60,6 +75,21 @@ struct Fields<PerfGroupSpec> {
 template <>
 struct Fields<direct::GroupSpec> {
   static auto of(auto& x) { return std::tie(x.address, x.counters); }
+};
+
+template <>
+struct Fields<AccountsShape> {
+  static auto of(auto& x) { return std::tie(x.columns, x.cpus, x.some_cgroup); }
+};
+
+template <>
+struct Fields<CpuId> {
+  static auto of(auto& x) { return std::tie(x.value); }
+};
+
+template <>
+struct Fields<CgroupUsage> {
+  static auto of(auto& x) { return std::tie(x.lineage, x.first_counter, x.nanoseconds, x.counts); }
 };
 
 template <>

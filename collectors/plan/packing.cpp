@@ -12,13 +12,9 @@ namespace {
 
 using Group = std::vector<CounterSpec>;
 
-bool same_counter(const CounterSpec& left, const CounterSpec& right) {
-  return left.encoding == right.encoding && left.path == right.path;
-}
-
 std::optional<std::size_t> position_in(const Group& group, const CounterSpec& counter) {
   const auto found =
-      std::ranges::find_if(group, [&](const auto& each) { return same_counter(each, counter); });
+      std::ranges::find_if(group, [&](const auto& each) { return each.counts_as(counter); });
   if (found == group.end()) return std::nullopt;
   return found - group.begin();
 }
@@ -75,6 +71,7 @@ class Capacity {
     std::vector<const FixedCounter*> taken;
     const auto all = static_cast<std::uint32_t>((std::uint64_t{1} << pmu_.limits.counters) - 1);
     for (const auto& counter : group) {
+      if (counter.cpu_clock) continue;
       const FixedCounter* fixed = fixed_for(counter);
       if (fixed != nullptr && !(watchdog_ && fixed->watchdog) &&
           std::ranges::count(taken, fixed) == 0) {

@@ -100,8 +100,11 @@ Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machin
   // Workloads get what is left, so that one more pod never costs a whole collector.
   for (std::size_t i = 0; i < definitions.size(); ++i) {
     if (definitions[i].workloads == WorkloadKind::kNone) continue;
-    plan.collectors[i] =
-        plan_workloads(definitions[i], machine, settings, workloads, usage, descriptor_limit);
+    const auto lender = std::ranges::find(definitions, definitions[i].shares_counters_with,
+                                          &CollectorDefinition::name);
+    plan.collectors[i] = plan_workloads(
+        definitions[i], machine, settings, workloads, usage, descriptor_limit,
+        lender == definitions.end() ? nullptr : &plan.collectors[lender - definitions.begin()]);
     usage.add(plan.collectors[i]);
   }
   for (CollectorPlan& collector : plan.collectors) {

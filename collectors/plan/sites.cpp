@@ -92,6 +92,7 @@ Result<Site> site_on(const Event& event, const Pmu& pmu) {
     site.counter.level = alias.level;
     site.counter.path = alias.path;
     site.counter.wrap = alias.wrap;
+    site.counter.cpu_clock = alias.cpu_clock;
     if (!event.plain_count) site.scale = alias.scale;
   }
   return site;

@@ -7,39 +7,38 @@
 #include <span>
 #include <utility>
 
+#include "collectors/plan/bpf_planner.h"
+#include "collectors/plan/cgroup_machine.h"
 #include "collectors/plan/collector_planner.h"
 #include "collectors/plan/planner.h"
 
 namespace pmu {
 namespace {
 
-constexpr std::string_view kCorePmu = "cpu";
 constexpr std::string_view kCrowding =
     "too few core counters: its events are multiplexed with those of other collectors, whose "
     "counts then come out too low on a CPU that is partly idle";
 
-/// The machine as cgroups see it: each has a box of its own on each CPU, and there is no other.
-Machine machine_of_cgroups(Machine machine, std::span<const Workload> cgroups) {
-  for (Pmu& pmu : std::exchange(machine.pmus, {})) {
-    if (pmu.family != kCorePmu || !pmu.is_perf()) {
-      machine.missing[pmu.family] = {Reason::kNotSupported,
-                                     fmt::format("{} cannot tell cgroups apart", pmu.family), "", 0,
-                                     Cause::kRuledOut};
-      continue;
+/// With perf's cgroup events, each cgroup has a box of its own on each CPU.
+std::vector<Box> boxes_of_cgroups(std::span<const Workload> cgroups, const Pmu& pmu) {
+  std::vector<Box> boxes;
+  for (const Workload& cgroup : cgroups) {
+    for (const Box& cpu : pmu.boxes) {
+      Box& box = boxes.emplace_back(cpu);
+      box.labels["cgroup"] = cgroup.name;
+      box.kind = CgroupSpec{std::get<PerfSpec>(pmu.kind), cgroup.folder, cgroup.id};
     }
-    const auto cpus = std::exchange(pmu.boxes, {});
-    pmu.isolated.clear();
-    for (const Workload& cgroup : cgroups) {
-      for (const Box& cpu : cpus) {
-        pmu.boxes.push_back(
-            {.cpu = cpu.cpu,
-             .labels = {{"cgroup", cgroup.name}},
-             .kind = CgroupSpec{std::get<PerfSpec>(pmu.kind), cgroup.folder, cgroup.id}});
-      }
-    }
-    machine.pmus.push_back(std::move(pmu));
   }
-  return machine;
+  return boxes;
+}
+
+std::string fall_back_warning(const Error& why) {
+  return fmt::format(
+      "it uses perf's cgroup events, which miss what a cgroup does in its first 10 s, take "
+      "counters of "
+      "their own and five descriptors for each cgroup on each CPU, and about double the cost of a "
+      "switch between cgroups. BPF would not: {}",
+      describe(why));
 }
 
 void add_workload_counts(const CollectorDefinition& definition, const WorkloadList& list,
@@ -48,8 +47,12 @@ void add_workload_counts(const CollectorDefinition& definition, const WorkloadLi
       {"counted", list.counted.size()}, {"skipped", list.skipped}, {"nested", list.nested}};
   Layout layout = *plan.layout;
   for (const MetricDefinition& metric : definition.metrics) {
-    if (!metric.counts_workloads) continue;
+    if (!metric.counts_workloads && (!metric.names_workloads || list.counted.empty())) continue;
     Family& family = layout.emplace_back(Family{metric.name, metric.help, metric.type});
+    for (const Workload& cgroup : metric.names_workloads ? list.counted : std::vector<Workload>{}) {
+      family.series.emplace_back(cgroup.names)["cgroup"] = cgroup.name;
+      plan.series.push_back({.program = std::make_shared<const Program>(Formula::of(1))});
+    }
     for (const SeriesDefinition& series : metric.series) {
       family.series.push_back(series.labels);
       const auto number = Formula::of(static_cast<double>(numbers.at(series.role)));
@@ -62,10 +65,7 @@ void add_workload_counts(const CollectorDefinition& definition, const WorkloadLi
 /// A node between jobs is not at fault, so the collector stays up.
 void report_no_match(CollectorPlan& plan) {
   plan.problem.reset();
-  plan.omissions = {{.metric = "every cgroup's series",
-                     .error = {Reason::kNotPresent, "no cgroup matches the patterns",
-                               "if some should, give whole paths, as in `collectors.cgroup."
-                               "patterns: [/system.slice/*.service]`; `systemd-cgls` shows them"}}};
+  plan.omissions = {{.metric = "every cgroup's series", .error = no_cgroup_matches()}};
 }
 
 std::string cap_of(const WorkloadList& list) {
@@ -90,7 +90,12 @@ bool crowds_out_others(const Usage& others, CollectorPlan& one) {
   for (UnitUse& use : one.units) {
     if (!others.counters.contains(use.family)) continue;
     const int taken = others.counters.at(use.family);
-    use.counters = static_cast<int>(one.series.size());  // The fixed counters are in use.
+    use.counters = 0;  // The fixed counters are in use, so each event takes a general one.
+    for (const SourceSpec& group : one.sources) {
+      if (group.cpu != one.sources.front().cpu) break;
+      use.counters +=
+          static_cast<int>(std::ranges::count(group.counters, false, &CounterSpec::cpu_clock));
+    }
     crowds |= taken > 0 && use.available > 0 && taken + use.counters > use.available;
   }
   return crowds;
@@ -100,22 +105,24 @@ class WorkloadPlanner {
  public:
   WorkloadPlanner(const CollectorDefinition& definition, const Machine& machine,
                   const Settings& settings)
-      : definition_(definition), measured_(definition), machine_(machine), settings_(settings) {
-    std::erase_if(measured_.metrics, std::mem_fn(&MetricDefinition::counts_workloads));
-  }
+      : definition_(definition),
+        measured_(measured_part(definition)),
+        machine_(machine),
+        settings_(settings) {}
 
   CollectorPlan for_cgroups(WorkloadList list, const Usage& others, std::size_t limit) const {
     // What the machine lacks matters more than whether any cgroup matches.
     const std::vector<Workload> any{{"/", "/"}};
-    CollectorPlan one = plan_on(machine_of_cgroups(machine_, any));
+    CollectorPlan one = plan_for(any);
     if (one.problem) return one;
     if (list.problem) return without_series(*list.problem);
     const bool crowds = crowds_out_others(others, one);
     const auto own = settings_.collectors.find(definition_.name);
     if (crowds && (own == settings_.collectors.end() || !own->second.multiplex)) {
       return without_series({Reason::kDisabled, std::string{kCrowding},
-                             "turn off `core` and `topdown`, or accept that with "
-                             "`collectors.cgroup.multiplex: true`"});
+                             fmt::format("use BPF, turn off `core` and `topdown`, or accept that "
+                                         "with `collectors.{}.multiplex: true`",
+                                         definition_.name)});
     }
 
     const std::size_t taken = kReservedDescriptors + others.descriptors;
@@ -127,7 +134,7 @@ class WorkloadPlanner {
       why = too_few_descriptors(needed, limit);
     }
 
-    CollectorPlan plan = plan_on(machine_of_cgroups(machine_, list.counted));
+    CollectorPlan plan = plan_for(list.counted);
     if (list.counted.empty()) report_no_match(plan);
     report_skipped(list, "cgroups", why, plan);
     if (plan.problem) return without_series(*plan.problem);
@@ -145,6 +152,22 @@ class WorkloadPlanner {
     return plan;
   }
 
+  CollectorPlan with_bpf(const Workloads& workloads, const Usage& others, std::size_t limit,
+                         CollectorPlan* lender) const {
+    // The lender is changed only for a plan that is kept.
+    CollectorPlan lent = lender != nullptr ? *lender : CollectorPlan{};
+    CollectorPlan plan = plan_with_bpf(definition_, machine_, settings_, *workloads.for_bpf, lent);
+    if (plan.problem) return plan;
+    if (workloads.cgroups.problem) return without_series(*workloads.cgroups.problem);
+    const std::size_t clocks =
+        lender != nullptr ? descriptors_of(lent) - descriptors_of(*lender) : 0;
+    const std::size_t needed =
+        kReservedDescriptors + others.descriptors + clocks + descriptors_of(plan);
+    if (needed > limit) return without_series(too_few_descriptors(needed, limit));
+    if (lender != nullptr) *lender = std::move(lent);
+    return plan;
+  }
+
   CollectorPlan for_resctrl(const WorkloadList& list, const Pmu& resctrl) const {
     if (list.problem) return without_series(*list.problem);
     Machine machine = machine_;
@@ -158,6 +181,11 @@ class WorkloadPlanner {
   }
 
  private:
+  CollectorPlan plan_for(std::span<const Workload> cgroups) const {
+    return plan_on(machine_of_cgroups(machine_, is_by_socket(definition_, settings_),
+                                      std::bind_front(boxes_of_cgroups, cgroups)));
+  }
+
   CollectorPlan plan_on(const Machine& machine) const {
     return plan_collector(measured_, machine, settings_);
   }
@@ -176,12 +204,17 @@ class WorkloadPlanner {
 
 CollectorPlan plan_workloads(const CollectorDefinition& definition, const Machine& machine,
                              const Settings& settings, const Workloads& workloads,
-                             const Usage& others, std::size_t descriptor_limit) {
+                             const Usage& others, std::size_t descriptor_limit,
+                             CollectorPlan* lender) {
   if (!is_enabled(definition, settings)) return plan_collector(definition, machine, settings);
   const WorkloadPlanner planner{definition, machine, settings};
-  return definition.workloads == WorkloadKind::kCgroup
-             ? planner.for_cgroups(workloads.cgroups, others, descriptor_limit)
-             : planner.for_resctrl(workloads.resctrl_groups, workloads.resctrl);
+  if (definition.workloads == WorkloadKind::kResctrlGroup) {
+    return planner.for_resctrl(workloads.resctrl_groups, workloads.resctrl);
+  }
+  if (workloads.for_bpf) return planner.with_bpf(workloads, others, descriptor_limit, lender);
+  CollectorPlan plan = planner.for_cgroups(workloads.cgroups, others, descriptor_limit);
+  if (workloads.why_not_bpf) plan.warnings.push_back(fall_back_warning(*workloads.why_not_bpf));
+  return plan;
 }
 
 }  // namespace pmu

@@ -37,6 +37,13 @@ std::string without_identifiers(const std::string& path, const std::string& cont
   return path == "/proc/cpuinfo" ? identity_in(content) : content;
 }
 
+/// A cgroup that has ended by the last look, and its container's link, stay in the recording.
+void add_names(const std::vector<std::string>& names, std::vector<std::string>& recorded) {
+  std::set<std::string> all{names.begin(), names.end()};
+  all.insert(recorded.begin(), recorded.end());
+  recorded.assign(all.begin(), all.end());
+}
+
 }  // namespace
 
 class Recorder::TappedSource final : public Source {
@@ -61,6 +68,13 @@ class Recorder::TappedSource final : public Source {
 
   std::optional<Duration> read_every() const override { return source_->read_every(); }
   std::optional<Error> shortfall() const override { return source_->shortfall(); }
+  Notice notice() override { return source_->notice(); }
+
+  std::vector<CgroupUsage> take_usage() override {
+    auto usage = source_->take_usage();
+    take_.usage.add(take_.track, usage);
+    return usage;
+  }
 
  private:
   std::unique_ptr<Source> source_;
@@ -69,16 +83,20 @@ class Recorder::TappedSource final : public Source {
 
 void Recorder::start() {
   started_ = true;
-  for (Take& take : takes_) take.track.readings.clear();
+  for (Take& take : takes_) {
+    take.track.readings.clear();
+    take.usage = {};
+  }
 }
 
 Recording Recorder::finish(Duration length) const {
   Recording recording = recording_;
   recording.length = length;
   std::set<std::pair<std::string, std::vector<std::string>>> failed;
-  for (const auto& [track, whole] : takes_) {
+  for (const auto& [track, whole, usage] : takes_) {
     if (whole) {
       recording.tracks.push_back(track);
+      usage.append_to(recording.tracks);
     } else if (track.error && failed.emplace(track.box, track.counters).second) {
       recording.tracks.push_back({track.box, track.counters, {}, track.error});
     }
@@ -94,15 +112,16 @@ Result<std::string> Recorder::read_file(const std::string& path) {
 
 Result<std::vector<std::string>> Recorder::list_folder(const std::string& path) {
   auto names = host_.list_folder(path);
-  if (names) recording_.folders[path] = *names;
+  if (names) add_names(*names, recording_.folders[path]);
   return names;
 }
 
 Result<std::vector<Subfolder>> Recorder::list_subfolders(const std::string& path) {
   auto folders = host_.list_subfolders(path);
   if (!folders) return folders;
-  auto& entries = recording_.folders[path + "/"] = {};
+  std::vector<std::string> entries;
   for (const auto& [name, id] : *folders) entries.push_back(fmt::format("{}/{}", name, id));
+  add_names(entries, recording_.folders[path + "/"]);
   return folders;
 }
 

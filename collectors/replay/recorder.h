@@ -4,6 +4,7 @@
 
 #include "collectors/host/host.h"
 #include "collectors/replay/recording.h"
+#include "collectors/replay/usage_tracks.h"
 #include "collectors/sources/source.h"
 
 namespace pmu {
@@ -35,6 +36,10 @@ class Recorder final : public Host, public SourceOpener {
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override {
     return host_.open_number_file(spec);
   }
+  Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(
+      const AccountsShape& shape) override {
+    return host_.open_cgroup_accounts(shape);
+  }
   Duration now() override { return host_.now(); }
   void sleep(Duration duration) override { host_.sleep(duration); }
   Privileges privileges() override { return host_.privileges(); }
@@ -45,6 +50,7 @@ class Recorder final : public Host, public SourceOpener {
   struct Take {
     Track track;
     bool whole = true;  // Open, and read without fail, from the start until now.
+    UsageTracks usage;
   };
   class TappedSource;
 

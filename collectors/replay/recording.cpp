@@ -6,6 +6,7 @@ namespace pmu {
 namespace {
 
 std::string key_of(const CounterSpec& counter) {
+  if (counter.cpu_clock) return "cpu-clock";
   if (!counter.path.empty()) return counter.path;
   const Encoding& encoding = counter.encoding;
   std::string key = fmt::format("{:#x}", encoding.config[0]);

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "collectors/base/text.h"
+#include "collectors/replay/usage_tracks.h"
 
 namespace pmu {
 namespace {
@@ -98,7 +99,35 @@ class ReplaySource final : public Source {
 
   std::optional<Error> shortfall() const override { return shortfall_; }
 
+  /// `track` gives the time on the CPU, and then the counts.
+  void add_cgroup(CgroupUsage whose, std::unique_ptr<Source> track) {
+    cgroups_.push_back({std::move(whose), std::move(track)});
+  }
+
+  std::vector<CgroupUsage> take_usage() override {
+    std::vector<CgroupUsage> all;
+    for (Cgroup& cgroup : cgroups_) {
+      Reading now;
+      if (!cgroup.track->read(now)) continue;
+      cgroup.before.resize(now.values.size());
+      const auto growth = [&](std::size_t i) {
+        return now.values[i].count - std::exchange(cgroup.before[i], now.values[i].count);
+      };
+      CgroupUsage& usage = all.emplace_back(cgroup.whose);
+      usage.nanoseconds = growth(0);
+      for (std::size_t i = 1; i < now.values.size(); ++i) usage.counts.push_back(growth(i));
+    }
+    return all;
+  }
+
  private:
+  struct Cgroup {
+    CgroupUsage whose;
+    std::unique_ptr<Source> track;
+    std::vector<std::uint64_t> before;
+  };
+
+  std::vector<Cgroup> cgroups_;
   std::function<Moment()> now_;
   Columns columns_;
   std::optional<Error> shortfall_;
@@ -140,6 +169,7 @@ Result<std::unique_ptr<Source>> Replay::open(const SourceSpec& spec) {
       if (track.readings.empty()) return *track.error;
       return std::make_unique<SilentSource>(track);
     }
+    if (!spec.rules().replays_in_part && track.counters != wanted.counters) continue;
     const std::size_t missing =
         std::ranges::count(columns_of(wanted, track), std::optional<std::size_t>{});
     if (missing < fewest_missing || track.counters == wanted.counters) {
@@ -154,14 +184,31 @@ Result<std::unique_ptr<Source>> Replay::open(const SourceSpec& spec) {
   if (const auto gap = std::ranges::find(columns, std::optional<std::size_t>{});
       gap != columns.end()) {
     // A device lacks most of the fields that its telemetry could have, and that is no fault.
-    const bool is_usual = spec.rules().is_telemetry && best->counters == wanted.counters;
+    // Nor is it one that an earlier release recorded no CPU time for a cgroup.
+    const bool is_usual = (spec.rules().is_telemetry && best->counters == wanted.counters) ||
+                          spec.counters[gap - columns.begin()].cpu_clock;
     shortfall = best->error;
     if (!shortfall && !is_usual)
       shortfall = not_recorded(spec.counters[gap - columns.begin()].event);
   }
-  return std::make_unique<ReplaySource>(
-      [this, best] { return Moment{best->readings, recording_.length, now() - started_at_}; },
-      std::move(columns), std::move(shortfall));
+  const auto clock_of = [this](const Track* track) {
+    return
+        [this, track] { return Moment{track->readings, recording_.length, now() - started_at_}; };
+  };
+  auto source =
+      std::make_unique<ReplaySource>(clock_of(best), std::move(columns), std::move(shortfall));
+  const std::string prefix = usage_prefix(wanted.box);
+  for (auto entry = tracks_by_box_.lower_bound(prefix);
+       entry != tracks_by_box_.end() && entry->first.starts_with(prefix); ++entry) {
+    const Track* track = entry->second;
+    auto whose = usage_named(std::string_view{track->box}.substr(prefix.size()));
+    if (!whose || track->readings.size() < 2) continue;
+    Columns all;
+    for (std::size_t i = 0; i < track->counters.size(); ++i) all.emplace_back(i);
+    source->add_cgroup(*std::move(whose), std::make_unique<ReplaySource>(
+                                              clock_of(track), std::move(all), std::nullopt));
+  }
+  return source;
 }
 
 Result<std::string> Replay::read_file(const std::string& path) {
@@ -204,6 +251,11 @@ Result<std::unique_ptr<PerfGroup>> Replay::open_perf_group(const PerfGroupSpec& 
 
 Result<std::unique_ptr<NumberFile>> Replay::open_number_file(const CounterSpec& spec) {
   return not_recorded(spec.path);
+}
+
+Result<std::unique_ptr<CgroupAccounts>> Replay::open_cgroup_accounts(
+    const AccountsShape& /*shape*/) {
+  return not_recorded("BPF");
 }
 
 std::size_t Replay::raise_descriptor_limit() { return std::numeric_limits<std::size_t>::max(); }

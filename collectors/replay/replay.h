@@ -22,6 +22,7 @@ class Replay final : public Host, public SourceOpener {
   Result<std::string> read_link(const std::string& path) override;
   Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
+  Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
   Duration now() override { return clock_.now(); }
   void sleep(Duration duration) override { clock_.sleep(duration); }
   Privileges privileges() override { return {}; }

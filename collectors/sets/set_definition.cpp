@@ -33,7 +33,8 @@ class Builder {
         {"socket", {}},
         {"numa_node", {"numa_node"}},
         {"cpu", {"numa_node", "core", "cpu"}},
-        {"box", {"numa_node", "core", "cpu", "controller", "channel", "link", "stack", "device"}}};
+        {"box", {"numa_node", "core", "cpu", "controller", "channel", "link", "stack", "device"}},
+        {"cgroup", {"cgroup"}}};
     definition_.default_granularity = "socket";
   }
 

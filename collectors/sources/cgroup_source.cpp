@@ -11,13 +11,22 @@
 namespace pmu {
 namespace {
 
+std::vector<CounterSpec> events_of(const SourceSpec& spec) {
+  std::vector<CounterSpec> events = spec.counters;
+  std::erase_if(events, [](const CounterSpec& counter) { return counter.cpu_clock; });
+  return events;
+}
+
 class CgroupSource final : public Source {
  public:
   CgroupSource(std::unique_ptr<Source> cpu_clock, std::unique_ptr<Source> events,
                const SourceSpec& spec, const CgroupSpec& kind)
       : cpu_clock_(std::move(cpu_clock)),
         events_(std::move(events)),
-        before_{.values = std::vector<Value>(spec.counters.size() + 1)},
+        before_{.values = std::vector<Value>(events_of(spec).size() + 1)},
+        clock_at_(std::ranges::find(spec.counters, true, &CounterSpec::cpu_clock) -
+                  spec.counters.begin()),
+        counters_(spec.counters.size()),
         excludes_guests_(kind.perf.excludes_guests) {}
 
   Result<void> read(Reading& reading) override {
@@ -40,7 +49,12 @@ class CgroupSource final : public Source {
 
     reading.enabled = times_.enabled();
     reading.running = times_.running();
+    // A formula that asks for the clock gets the time on the CPU, once the tally has scaled it.
     reading.values.pop_back();
+    if (clock_at_ < counters_) {
+      reading.values.insert(reading.values.begin() + static_cast<std::ptrdiff_t>(clock_at_),
+                            {.count = static_cast<std::uint64_t>(times_.running().count())});
+    }
     return {};
   }
 
@@ -50,6 +64,8 @@ class CgroupSource final : public Source {
   std::unique_ptr<Source> cpu_clock_;
   std::unique_ptr<Source> events_;  // Their own cpu-clock event is the last.
   Reading before_;
+  std::size_t clock_at_;  // Among the spec's counters, if it is one of them.
+  std::size_t counters_;
   bool excludes_guests_;
   Duration on_cpu_{};
   CgroupTimes times_;
@@ -89,7 +105,8 @@ Result<std::unique_ptr<Source>> open_both_groups(Host& host, const SourceSpec& s
   }
   if (!beside) return beside.error();
 
-  group.counters.insert(group.counters.begin(), spec.counters.begin(), spec.counters.end());
+  group.counters = events_of(spec);
+  group.counters.push_back(cpu_clock);
   auto events = open_source(host, group, kind.perf, kind.folder);
   if (!events) return events.error();
   if (!has_an_event(**events)) return *(*events)->shortfall();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "collectors/host/sysfs.h"
@@ -61,6 +62,11 @@ class PerfSource final : public Source {
   }
 
   std::optional<Error> shortfall() const override { return shortfall_; }
+
+  int descriptor(std::size_t counter) const override {
+    const auto open = std::ranges::find(positions_, counter);
+    return open == positions_.end() ? -1 : group_->descriptor(open - positions_.begin());
+  }
 
  private:
   /// The group's clock stands still while a guest runs, and a rate must be of all the time.
@@ -124,7 +130,8 @@ Error explain_denial(Host& host, Error error) {
 
 Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
                                             const PerfSpec& kind, const std::string& cgroup) {
-  PerfGroupSpec group{spec.pmu, kind.type, spec.cpu, cgroup, spec.counters, kind.excludes_guests};
+  PerfGroupSpec group{spec.pmu,   kind.type, spec.cpu, cgroup, spec.counters, kind.excludes_guests,
+                      kind.shared};
   std::vector<std::size_t> positions;
   auto whole = host.open_perf_group(group);
   if (whole) {

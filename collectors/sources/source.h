@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "collectors/base/result.h"
 #include "collectors/model/reading.h"
@@ -23,6 +24,13 @@ class Source {
 
   /// Why some of its values are never present, if so.
   virtual std::optional<Error> shortfall() const { return std::nullopt; }
+
+  /// Of the perf event behind a counter, or -1.
+  virtual int descriptor(std::size_t /*counter*/) const { return -1; }
+
+  /// What the reads since the last call have booked to cgroups, failed ones too.
+  virtual std::vector<CgroupUsage> take_usage() { return {}; }
+  virtual Notice notice() { return {}; }
 };
 
 /// Opens sources. Several threads may call it at once.

@@ -1,5 +1,6 @@
 #include "collectors/sources/sources.h"
 
+#include "collectors/sources/bpf_source.h"
 #include "collectors/sources/cgroup_source.h"
 #include "collectors/sources/file_source.h"
 #include "collectors/sources/perf_source.h"

@@ -51,6 +51,11 @@ void excuse_absent_accelerators(const Machine& machine, CollectorDefinition& col
   }
 }
 
+bool is_by_cgroup(const Settings& settings, const std::string& set) {
+  const auto own = settings.collectors.find(set);
+  return own != settings.collectors.end() && own->second.granularity == "cgroup";
+}
+
 /// The families whose kernel PMUs the plan would open.
 std::vector<std::string> families_in(const Plan& plan, const Machine& machine) {
   std::map<std::string, std::string> family_of;
@@ -74,6 +79,16 @@ bool wants_direct_access(const Settings& settings) {
   return settings.backend == Backend::kDirect ||
          std::ranges::any_of(settings.collectors, [](const auto& entry) {
            return entry.second.backend == Backend::kDirect;
+         });
+}
+
+bool wants_bpf(const Settings& settings) {
+  const auto found = settings.collectors.find("cgroup");
+  const CollectorSettings own =
+      found == settings.collectors.end() ? CollectorSettings{} : found->second;
+  if (own.lists.contains("method") && own.lists.at("method").front() == "perf") return false;
+  return own.enabled == true || std::ranges::any_of(settings.sets, [&](const SetSettings& set) {
+           return is_by_cgroup(settings, set.name);
          });
 }
 
@@ -117,6 +132,9 @@ Result<std::vector<CollectorDefinition>> Surveyor::define(const Survey& survey,
   for (auto& collector : *collectors) bind_to_platform(survey.platform, collector);
   auto sets = define_sets(settings, survey.machine, survey.platform, *collectors);
   if (!sets) return sets;
+  for (auto& set : *sets) {
+    if (is_by_cgroup(settings, set.name)) set.workloads = WorkloadKind::kCgroup;
+  }
   std::ranges::move(*sets, std::back_inserter(*collectors));
   for (auto& collector : *collectors) excuse_absent_accelerators(survey.machine, collector);
   return collectors;
@@ -169,12 +187,13 @@ PlannedMachine Surveyor::plan_whole(Survey survey,
   Plan planned = plan(survey, definitions, settings);
   WorkloadBasis basis{.survey = survey, .others = planned.before_workloads};
   std::ranges::copy_if(definitions, std::back_inserter(basis.definitions),
-                       [](const auto& each) { return each.workloads != WorkloadKind::kNone; });
+                       [&](const auto& each) { return workloads_.is_watched(each.workloads); });
   workload_basis_ = std::make_shared<const WorkloadBasis>(std::move(basis));
   return {std::move(survey), std::move(planned)};
 }
 
 Result<PlannedMachine> Surveyor::plan_machine(const Settings& settings) {
+  workloads_.forget_bpf_test();
   auto found = survey(settings);
   if (!found) return found.error();
   auto definitions = define(*found, settings);

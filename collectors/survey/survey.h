@@ -102,5 +102,7 @@ class Surveyor {
 
 /// Whether any collector is to use direct access.
 bool wants_direct_access(const Settings& settings);
+/// Whether any collector is to count cgroups with BPF, if that can be had.
+bool wants_bpf(const Settings& settings);
 
 }  // namespace pmu

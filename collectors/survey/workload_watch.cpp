@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "collectors/host/cgroup_names.h"
 #include "collectors/host/resctrl.h"
 #include "collectors/plan/collector_planner.h"
 
 namespace pmu {
 namespace {
+
+constexpr double kDefaultCapWithBpf = 512;
+constexpr double kDefaultCapWithPerf = 64;
 
 /// A collector's own options, or else their defaults.
 class Options {
@@ -17,11 +21,14 @@ class Options {
     if (given != settings.collectors.end()) given_ = given->second;
   }
 
-  std::size_t cap(const std::string& name) const {
-    const double number = given_.numbers.contains(name)
-                              ? given_.numbers.at(name)
-                              : definition_.options.at(name).default_value.value_or(0);
-    return static_cast<std::size_t>(std::min<double>(number, kMostCgroupsSearched));
+  double number(const std::string& name, double fallback = 0) const {
+    return given_.numbers.contains(name)
+               ? given_.numbers.at(name)
+               : definition_.options.at(name).default_value.value_or(fallback);
+  }
+
+  std::size_t cap(const std::string& name, double fallback = 0) const {
+    return static_cast<std::size_t>(std::min<double>(number(name, fallback), kMostCgroupsSearched));
   }
 
   std::vector<std::string> list(const std::string& name) const {
@@ -36,23 +43,68 @@ class Options {
 
 }  // namespace
 
+Result<void> WorkloadWatch::test_bpf(const WorkloadList& matches) {
+  if (std::ranges::count(matches.counted, "/", &Workload::name) > 0) {
+    return Error{Reason::kNotSupported,
+                 "a pattern matches the root cgroup, to which BPF books nothing",
+                 "match the cgroups below it, as with `/*`"};
+  }
+  if (!bpf_test_) {
+    const auto loaded = host_.measure("BPF loads", [&]() -> Result<std::vector<double>> {
+      const auto accounts = host_.open_cgroup_accounts({});
+      if (!accounts) return accounts.error();
+      return std::vector{1.0};
+    });
+    bpf_test_ = loaded ? Result<void>{} : loaded.error();
+  }
+  return *bpf_test_;
+}
+
+void WorkloadWatch::choose_method(const CollectorDefinition& cgroup, const Settings& settings,
+                                  Workloads& workloads) {
+  const Options options{cgroup, settings};
+  CgroupChoice choice{.patterns = {options.list("patterns"), options.list("exclude")},
+                      .cap = options.cap("max_cgroups", kDefaultCapWithBpf),
+                      .keep_for = from_seconds(options.number("keep_for")),
+                      .container_links = options.list("container_links").front()};
+  const std::string method = options.list("method").front();
+  if (method != "perf") {
+    workloads.cgroups = find_cgroups(host_, choice.patterns);
+    const auto works = test_bpf(workloads.cgroups);
+    if (works || method == "bpf") {
+      if (!works && !workloads.cgroups.problem) workloads.cgroups.problem = works.error();
+      workloads.for_bpf = std::move(choice);
+      return;
+    }
+    if (works.error().reason != Reason::kNotRecorded) workloads.why_not_bpf = works.error();
+  }
+  choice.cap = options.cap("max_cgroups", kDefaultCapWithPerf);
+  cgroups_by_perf_ = std::move(choice);
+}
+
 Workloads WorkloadWatch::find(const std::vector<CollectorDefinition>& definitions, Machine& machine,
                               const Settings& settings) {
-  cgroup_cap_ = resctrl_cap_ = std::nullopt;
-  for (const CollectorDefinition& definition : definitions) {
-    if (definition.workloads == WorkloadKind::kNone || !is_enabled(definition, settings)) continue;
-    const Options options{definition, settings};
-    if (definition.workloads == WorkloadKind::kCgroup) {
-      patterns_ = {options.list("patterns"), options.list("exclude")};
-      cgroup_cap_ = options.cap("max_cgroups");
-    } else {
-      resctrl_cap_ = options.cap("max_groups");
-    }
+  const auto is_on = [&](WorkloadKind kind) {
+    return std::ranges::any_of(definitions, [&](const CollectorDefinition& each) {
+      return each.workloads == kind && is_enabled(each, settings);
+    });
+  };
+  // The built-in collector comes first, and its options hold for the sets too.
+  const auto first_of = [&](WorkloadKind kind) -> const CollectorDefinition& {
+    return *std::ranges::find(definitions, kind, &CollectorDefinition::workloads);
+  };
+  Workloads workloads;
+  cgroups_by_perf_.reset();
+  resctrl_cap_.reset();
+  if (is_on(WorkloadKind::kCgroup))
+    choose_method(first_of(WorkloadKind::kCgroup), settings, workloads);
+  if (is_on(WorkloadKind::kResctrlGroup)) {
+    resctrl_cap_ = Options{first_of(WorkloadKind::kResctrlGroup), settings}.cap("max_groups");
   }
 
   cgroups_ = count_cgroups();
-  resctrl_groups_ = count_resctrl_groups();
-  Workloads workloads{cgroups_, resctrl_groups_};
+  if (cgroups_by_perf_) workloads.cgroups = cgroups_;
+  workloads.resctrl_groups = resctrl_groups_ = count_resctrl_groups();
   if (resctrl_cap_ && !resctrl_groups_.problem) {
     workloads.resctrl = describe_resctrl(host_, machine, resctrl_groups_.counted);
   }
@@ -65,9 +117,15 @@ std::uint64_t WorkloadWatch::changes() {
 }
 
 WorkloadList WorkloadWatch::count_cgroups() const {
-  if (!cgroup_cap_) return {};
-  WorkloadList list = find_cgroups(host_, patterns_);
-  list.keep_at_most(*cgroup_cap_);
+  if (!cgroups_by_perf_) return {};
+  WorkloadList list = find_cgroups(host_, cgroups_by_perf_->patterns);
+  list.keep_at_most(cgroups_by_perf_->cap);
+  ContainerLinks links{host_, cgroups_by_perf_->container_links};
+  for (Workload& cgroup : list.counted) {
+    CgroupName name{cgroup};
+    name.look_up(host_, links);
+    cgroup.names = name.labels();
+  }
   return list;
 }
 

@@ -8,13 +8,14 @@ Session::Session(const Options& options, Config config, std::unique_ptr<Separati
     : separation_(std::move(separation)),
       config_(std::move(config)),
       linux_(separation_->descriptors() != nullptr ? *separation_->descriptors() : opener_,
-             options.mounts),
+             options.mounts, separation_->accounts()),
       sources_(linux_, &separation_->direct()) {}
 
 Result<std::shared_ptr<Session>> Session::open(const Options& options, Config config) {
   auto separation =
       Separation::start({.sysfs = options.mounts.sysfs,
                          .direct = options.replay.empty() && wants_direct_access(config.settings),
+                         .bpf = options.replay.empty() && wants_bpf(config.settings),
                          .serves = options.command == Command::kServe});
   if (!separation) return separation.error();
   std::shared_ptr<Session> session{new Session{options, std::move(config), *std::move(separation)}};

@@ -17,7 +17,9 @@ using Definitions = std::vector<CollectorDefinition>;
 /// Makes each counter its rate, and each histogram its sample, over the interval.
 void show_as_rates(CollectorDefinition& collector) {
   constexpr std::string_view kTotal = "_total";
-  std::erase_if(collector.metrics, [](const auto& metric) { return metric.lists_pci_devices; });
+  std::erase_if(collector.metrics, [](const auto& metric) {
+    return metric.lists_pci_devices || metric.names_workloads;
+  });
   for (auto& metric : collector.metrics) {
     metric.buckets.clear();
     if (std::exchange(metric.type, MetricType::kGauge) != MetricType::kCounter) continue;
@@ -98,6 +100,7 @@ Result<Plan> StatMeter::plan(Surveyor& surveyor, Settings settings, const StatOp
                                                         : define_configured(*survey, settings);
   if (!definitions) return definitions.error();
   for (const auto& definition : *definitions) {
+    if (definition.workloads != WorkloadKind::kNone) continue;
     if (!definition.granularities.contains(options.granularity)) continue;
     settings.collectors[definition.name].granularity = options.granularity;
   }

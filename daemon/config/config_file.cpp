@@ -19,7 +19,8 @@ constexpr std::size_t kMostNamesInASet = 10'000;  // Cascade Lake's whole list h
 
 /// The settings that a set has as a collector.
 CollectorDefinition set_as_collector() {
-  return {.granularities = {{"socket", {}}, {"numa_node", {}}, {"cpu", {}}, {"box", {}}}};
+  return {.granularities = {
+              {"socket", {}}, {"numa_node", {}}, {"cpu", {}}, {"box", {}}, {"cgroup", {}}}};
 }
 
 template <typename Value>
@@ -33,10 +34,18 @@ Backend read_backend(const Yaml& yaml) {
   return yaml.choice(kBackends) == "direct" ? Backend::kDirect : Backend::kPerf;
 }
 
-void read_option(const Yaml& yaml, const std::string& name, OptionDefinition::Kind kind,
+void read_option(const Yaml& yaml, const std::string& name, const OptionDefinition& option,
                  CollectorSettings& settings) {
+  const OptionDefinition::Kind kind = option.kind;
   if (kind == OptionDefinition::Kind::kList) {
     settings.lists[name] = yaml.texts();
+  } else if (kind == OptionDefinition::Kind::kChoice) {
+    settings.lists[name] = {yaml.choice(option.choices)};
+  } else if (kind == OptionDefinition::Kind::kFolder) {
+    settings.lists[name] = {yaml.text()};
+    if (!yaml.text().starts_with('/')) yaml.fail(fmt::format("'{}' must be a whole path", name));
+  } else if (kind == OptionDefinition::Kind::kDuration) {
+    settings.numbers[name] = to_seconds(yaml.duration());
   } else if (kind == OptionDefinition::Kind::kFlag) {
     settings.numbers[name] = yaml.flag() ? 1 : 0;
   } else {
@@ -69,7 +78,7 @@ void read_collector(const Yaml& yaml, const CollectorDefinition& definition,
     }
   }
   for (const auto& [name, option] : definition.options) {
-    if (const Yaml value = yaml[name]) read_option(value, name, option.kind, settings);
+    if (const Yaml value = yaml[name]) read_option(value, name, option, settings);
   }
 }
 

@@ -115,11 +115,11 @@ class Runner::State : public std::enable_shared_from_this<State> {
     collector().set_yielded(yielded);
     if (plan) adopt_here(*std::move(plan));
     const auto due = collector().next_due();
-    if (due && *due <= hardware_.host->now()) {
-      collector().read(true);
-    } else if (!listeners.empty() && !collector().plan().reads_energy()) {
+    const Duration read_before = collector().read_at();
+    if (due && *due <= hardware_.host->now()) collector().on_timer();
+    const bool has_read = collector().read_at() != read_before;
+    if (!has_read && !listeners.empty() && !collector().plan().reads_energy())
       collector().refresh();
-    }
     set_timer();
     const Health& health = collector().health();
     if (is_news || !health.up || logged_ != std::pair{health.up, health.status.reason}) {

@@ -70,7 +70,7 @@ class Opener : public testing::Test {
           serve_registers(channel, engine, bench.host);
         }};
     descriptor_server = std::jthread{[this, end = std::move(ends.second.descriptors)]() mutable {
-      serve_descriptors(end, guarded);
+      serve_descriptors(end, guarded, {});
     }};
   }
   ~Opener() override {

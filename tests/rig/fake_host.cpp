@@ -11,16 +11,39 @@
 
 namespace pmu::test {
 
+/// Groups that are `shared` and alike have one of these between them.
+struct FakeHost::Events {
+  Events(FakeHost& owner, FakePerf::Handle opened) : host(owner), group(opened) {
+    host.descriptors_ += group->spec.counters.size();
+  }
+  Events(const Events&) = delete;
+  Events& operator=(const Events&) = delete;
+  ~Events() {
+    host.descriptors_ -= group->spec.counters.size();
+    host.perf_.close(group);
+  }
+
+  FakeHost& host;
+  FakePerf::Handle group;
+};
+
 class FakeHost::Group final : public PerfGroup {
  public:
-  Group(FakeHost& host, FakePerf::Handle group) : host_(host), group_(group) {
-    host_.descriptors_ += group_->spec.counters.size();
-  }
+  explicit Group(std::shared_ptr<Events> events)
+      : events_(std::move(events)),
+        host_(events_->host),
+        group_(events_->group),
+        start_(group_->reading) {}
 
   ~Group() override {
     const std::lock_guard lock{host_.mutex_};
-    host_.descriptors_ -= group_->spec.counters.size();
-    host_.perf_.close(group_);
+    events_.reset();
+  }
+
+  int descriptor(std::size_t event) const override {
+    const CounterSpec& counter = group_->spec.counters.at(event);
+    return counter.cpu_clock ? FakeAccounts::kClock
+                             : static_cast<int>(counter.encoding.config[0] & 0xffff);
   }
 
   Result<void> read(Reading& reading) override {
@@ -33,12 +56,19 @@ class FakeHost::Group final : public PerfGroup {
       host_.blocking_changed_.wait(lock, is_free);
       --host_.blocked_reads_;
     }
-    return host_.perf_.read(*group_, reading);
+    if (auto done = host_.perf_.read(*group_, reading); !done) return done;
+    reading.enabled -= start_.enabled;
+    reading.running -= start_.running;
+    for (std::size_t i = 0; i < reading.values.size(); ++i)
+      reading.values[i].count -= start_.values[i].count;
+    return {};
   }
 
  private:
+  std::shared_ptr<Events> events_;
   FakeHost& host_;
   FakePerf::Handle group_;
+  Reading start_;
 };
 
 class FakeHost::File final : public NumberFile {
@@ -155,9 +185,29 @@ Result<std::unique_ptr<PerfGroup>> FakeHost::open_perf_group(const PerfGroupSpec
   if (type == perf_types_.end() || type->second != spec.perf_type) {
     return system_error(ENOENT, "open " + spec.pmu);
   }
+  for (const auto& each : spec.shared ? shared_ : decltype(shared_){}) {
+    const auto events = each.lock();
+    if (!events || events->group->dead) continue;
+    const PerfGroupSpec& open = events->group->spec;
+    if (open.cpu == spec.cpu && open.counters == spec.counters)
+      return std::make_unique<Group>(events);
+  }
   const auto group = perf_.open(spec);
   if (!group) return group.error();
-  return std::make_unique<Group>(*this, *group);
+  const auto events = std::make_shared<Events>(*this, *group);
+  if (spec.shared) shared_.push_back(events);
+  return std::make_unique<Group>(events);
+}
+
+Result<std::unique_ptr<CgroupAccounts>> FakeHost::open_cgroup_accounts(
+    const AccountsShape& /*shape*/) {
+  if (!allows_bpf_) return system_error(EPERM, "load the BPF program");
+  return accounts_.open();
+}
+
+FakeAccounts& FakeHost::allow_bpf() {
+  allows_bpf_ = true;
+  return accounts_;
 }
 
 Result<std::unique_ptr<NumberFile>> FakeHost::open_number_file(const CounterSpec& spec) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <set>
 
 #include "collectors/host/host.h"
+#include "tests/rig/fake_accounts.h"
 #include "tests/rig/fake_machine.h"
 #include "tests/rig/fake_perf.h"
 
@@ -23,6 +25,7 @@ class FakeHost final : public Host {
   Result<std::string> read_link(const std::string& path) override;
   Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
+  Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
   Duration now() override;
   /// Moves the clock, and returns at once.
   void sleep(Duration duration) override { advance(duration); }
@@ -63,6 +66,8 @@ class FakeHost final : public Host {
 
   /// At first the process has CAP_PERFMON alone. Opening obeys perf_event_paranoid as Debian does.
   void set_privileges(Privileges privileges);
+  /// Until this is called, the kernel refuses BPF. Tests book cgroups' counts in what it gives.
+  FakeAccounts& allow_bpf();
   void set_descriptor_limit(std::size_t limit);
   void set_known_loop_share(Result<double> share);
   /// For this share of the time, the groups that exclude guests stand still, with their clocks.
@@ -84,6 +89,7 @@ class FakeHost final : public Host {
   Calls calls() const;
 
  private:
+  struct Events;
   class Group;
   class File;
   struct RisingFile {
@@ -100,6 +106,9 @@ class FakeHost final : public Host {
   std::condition_variable blocking_changed_;
   FakeMachine machine_;
   FakePerf perf_;
+  std::vector<std::weak_ptr<Events>> shared_;
+  FakeAccounts accounts_;
+  std::atomic<bool> allows_bpf_ = false;
   Duration now_ = std::chrono::hours{1};
   std::map<std::string, std::uint32_t> perf_types_;
   std::map<std::string, std::uint64_t> folder_ids_;  // Given when a folder is first listed.

@@ -42,7 +42,7 @@ void Rig::idle(Duration time) {
     const auto next = std::ranges::min_element(collectors_, {}, due);
     if (due(*next) > end) break;
     advance_to(due(*next));
-    next->second.read(true);
+    next->second.on_timer();
   }
   advance_to(end);
 }
