@@ -14,8 +14,8 @@ TEST_PACKAGES=(
 )
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
-  chromium chromium-driver fonts-dejavu-core g++-aarch64-linux-gnu git lintian man-db procps
-  python3-selenium systemd
+  chromium chromium-driver fonts-dejavu-core g++-aarch64-linux-gnu git liblua5.1-0
+  libmunge2 lintian man-db procps python3-selenium systemd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 
@@ -65,7 +65,22 @@ provide_event_lists() {
 
 # Debian 12 lacks these. Without micromamba, the tests that need them use the PATH's, or skip.
 provide_kubernetes() {
-  [[ ! -d build/tools/conda ]] && command -v micromamba >/dev/null || return 0
+  [[ ! -e build/tools/conda/bin/kubelet ]] && command -v micromamba >/dev/null || return 0
   micromamba create -qy -p "$PWD/build/tools/conda" -c conda-forge \
-    docker-compose etcd kubernetes-client kubernetes-helm kubernetes-server
+    docker-compose etcd kubernetes-client kubernetes-helm kubernetes-node kubernetes-server
+}
+
+# A container engine and Slurm are for the lab's guest. Installed, they would start here.
+provide_for_the_guest() {
+  local folder=build/tools/guest package
+  [[ ! -d $folder ]] || return 0
+  mkdir -p "$folder.new"
+  apt_get update
+  (cd "$folder.new" && apt-get -q download containerd containernetworking-plugins munge runc \
+    slurm-client slurm-wlm-basic-plugins slurmctld slurmd >&2)
+  for package in "$folder.new"/*.deb; do
+    dpkg-deb --extract "$package" "$folder.new"
+    rm "$package"
+  done
+  mv "$folder.new" "$folder"
 }

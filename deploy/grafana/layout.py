@@ -79,12 +79,19 @@ def lay_out(sections: dict[str, list[list[Panel]]]) -> list[Json]:
 
 
 def dashboard(uid: str, title: str, variables: dict[str, str],
-              sections: dict[str, list[list[Panel]]]) -> str:
-    """`variables` gives, for each label that the user chooses, the series that have its values."""
+              sections: dict[str, list[list[Panel]]], optional: tuple[str, ...] = ()) -> str:
+    """`variables` gives, for each label that the user chooses, the series that have its values.
+
+    Those that are `optional` start at All, which also matches series without the label.
+    """
+    everything = {"includeAll": True, "allValue": ".*",
+                  "current": {"text": "All", "value": "$__all"}}
     choices = [{"name": "datasource", "label": "Data source", "type": "datasource",
                 "query": "prometheus"},
-               *({"name": label, "label": label.title(), "type": "query", "refresh": 2, "sort": 1,
-                  "datasource": DATA_SOURCE, "query": f"label_values({series}, {label})"}
+               *({"name": label, "label": label.replace("_", " ").title(), "type": "query",
+                  "refresh": 2, "sort": 1, "datasource": DATA_SOURCE,
+                  "query": f"label_values({series}, {label})",
+                  **(everything if label in optional else {})}
                  for label, series in variables.items())]
     head = {"uid": uid, "title": f"Hardware counters / {title}", "tags": ["pmu-exporter"],
             "schemaVersion": 39, "graphTooltip": 1, "refresh": "1m",

@@ -106,6 +106,14 @@ groups:
             {{ $value | humanizePercentage }} of the time, and estimates the rest.
           runbook: docs/runbook.md#pmulowcoverage
 
+      - alert: PmuCgroupsSkipped
+        expr: pmu_cgroups{state="skipped"} > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} cgroups on {{ $labels.instance }} match the patterns and have no series."
+          runbook: docs/runbook.md#pmucgroupsskipped
+
       - alert: PmuLongYield
         expr: count without (collector, reason) (pmu_collector_status_info{reason="yielded"})
         for: 12h

@@ -113,6 +113,90 @@ groups:
       - record: instance:pmu_package_temperature_celsius:max
         expr: max without (socket, numa_node, die) (pmu_package_temperature_celsius)
 
+      # Each cgroup, with the names that users know. docs/workloads.md has the model of the estimates.
+      - record: cgroup:pmu_cpu_seconds:rate2m
+        expr: |
+          rate(pmu_cgroup_cpu_seconds_total[2m])
+            * on (job, instance, cgroup)
+              group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
+      - record: cgroup:pmu_instructions:rate2m
+        expr: |
+          rate(pmu_cgroup_instructions_total[2m])
+            * on (job, instance, cgroup)
+              group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
+      - record: cgroup:pmu_cycles:rate2m
+        expr: |
+          rate(pmu_cgroup_cycles_total[2m])
+            * on (job, instance, cgroup)
+              group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
+      - record: cgroup:pmu_llc_misses:rate2m
+        expr: |
+          rate(pmu_cgroup_llc_misses_total[2m])
+            * on (job, instance, cgroup)
+              group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
+
+      # A start, or a restart of the exporter, makes a rate too low for two minutes.
+      - record: socket:pmu_package_power_watts:steady
+        expr: |
+          sum without (numa_node, die, domain) (
+            rate(pmu_energy_joules_total{domain="package"}[2m])
+              and pmu_energy_joules_total offset 2m
+              and resets(pmu_energy_joules_total[2m]) == 0
+          )
+      # A rule of your own with the name socket:pmu_idle_power_watts:known takes the place of the guess.
+      - record: socket:pmu_idle_power_watts:estimated
+        expr: |
+          socket:pmu_idle_power_watts:known < socket:pmu_package_power_watts:steady
+            or (socket:pmu_package_power_watts:steady and socket:pmu_idle_power_watts:known)
+            or (min_over_time(socket:pmu_package_power_watts:steady[1d]) and socket:pmu_package_power_watts:steady)
+      - record: socket:pmu_active_power_watts:estimated
+        expr: socket:pmu_package_power_watts:steady - socket:pmu_idle_power_watts:estimated
+
+      # Work on isolated CPUs is not counted, and its share would be billed to everyone else. A new
+      # series' rate can overshoot, so the whole is never taken for less than the cgroups' sum.
+      - record: cgroup:pmu_cycles_share:ratio
+        expr: |
+          (
+            cgroup:pmu_cycles:rate2m{socket!=""} / on (job, instance, socket) group_left () (
+              sum by (job, instance, socket) (socket:pmu_cpu_cycles:rate2m)
+                > sum by (job, instance, socket) (cgroup:pmu_cycles:rate2m)
+                or sum by (job, instance, socket) (cgroup:pmu_cycles:rate2m) > 0
+            )
+            or cgroup:pmu_cycles:rate2m{socket=""} / on (job, instance) group_left () (
+              sum by (job, instance) (socket:pmu_cpu_cycles:rate2m)
+                > sum by (job, instance) (cgroup:pmu_cycles:rate2m)
+                or sum by (job, instance) (cgroup:pmu_cycles:rate2m) > 0
+            )
+          )
+            and on (job, instance) socket:pmu_cpu_cycles:rate2m
+            and on (job, instance) instance:pmu_cpus_counted:ratio == 1
+      - record: cgroup:pmu_power_watts:estimated
+        expr: |
+          cgroup:pmu_cycles_share:ratio{socket!=""}
+              * on (job, instance, socket) group_left () socket:pmu_active_power_watts:estimated
+            or cgroup:pmu_cycles_share:ratio{socket=""}
+              * on (job, instance) group_left () sum by (job, instance) (socket:pmu_active_power_watts:estimated)
+      # The kernel's threads, and cgroups that do not match or are skipped.
+      - record: socket:pmu_unattributed_power_watts:estimated
+        expr: |
+          socket:pmu_active_power_watts:estimated * on (job, instance, socket) group_left ()
+              (1 - sum by (job, instance, socket) (cgroup:pmu_cycles_share:ratio{socket!=""}))
+            or socket:pmu_active_power_watts:estimated * on (job, instance) group_left ()
+              (1 - sum by (job, instance) (cgroup:pmu_cycles_share:ratio{socket=""}))
+
+      # A miss on one socket can be served by the other's memory, so traffic is shared out by node.
+      - record: cgroup:pmu_memory_bytes_per_second:estimated
+        expr: |
+          cgroup:pmu_llc_misses:rate2m
+            / on (job, instance) group_left () (
+              sum by (job, instance) (rate(pmu_cpu_llc_misses_total[2m]))
+                > sum by (job, instance) (cgroup:pmu_llc_misses:rate2m)
+                or sum by (job, instance) (cgroup:pmu_llc_misses:rate2m) > 0
+            )
+            * on (job, instance) group_left () sum by (job, instance) (socket:pmu_memory_transferred_bytes:rate2m)
+            and on (job, instance) pmu_cpu_llc_misses_total
+            and on (job, instance) instance:pmu_cpus_counted:ratio == 1
+
       # The fleet: as many series for 10,000 nodes as for one.
       - record: job:pmu_nodes:count
         expr: count by (job) (pmu_exporter_build_info)

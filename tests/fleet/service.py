@@ -7,7 +7,7 @@ from lab.comparison import compare
 from lab.guest import Guest
 
 CAPABILITIES = {1: "DAC_OVERRIDE", 2: "DAC_READ_SEARCH", 17: "SYS_RAWIO", 21: "SYS_ADMIN",
-                38: "PERFMON"}
+                38: "PERFMON", 39: "BPF"}
 ESSENTIALS = {"instructions", "dram_read_bytes", "dram_write_bytes", "package_watts"}
 
 

@@ -1,4 +1,4 @@
-"""The cgroup collector on the real core PMU driver.
+"""perf's cgroup events on the real core PMU driver.
 
 The lab's counters tick whenever they are enabled, so a cgroup that keeps one CPU busy counts at
 that CPU's true rate, and one that never runs counts nothing.
@@ -46,7 +46,7 @@ def page_with(guest, holds):
 
 def test_cgroups_match_the_truth_through_the_opener_and_survive_change(tmp_path):
     each = 7 * 5  # CPUs that are not isolated, times three events and two cpu-clock events.
-    config = "collectors: {cgroup: {patterns: [/apps/*, /jobs/*]}}"
+    config = "collectors: {cgroup: {method: perf, patterns: [/apps/*, /jobs/*]}}"
     with boot("icx", tmp_path, "--append=isolcpus=7") as guest:
         guest.run("echo 3 >/proc/sys/kernel/perf_event_paranoid")
         guest.run(f"mkdir -p {ROOT}/apps/idle {ROOT}/apps/\"$(printf 'a\"\\\\\\377')\"")
@@ -91,7 +91,7 @@ def test_a_unit_is_found_unasked_and_is_right_while_its_events_are_multiplexed(t
     unit = "/system.slice/spin.service"
     with boot("clx", tmp_path, "--systemd") as guest:
         with guest.daemon(*FLAGS, "--collector.core", launcher=NOT_BUSY,
-                          config="collectors: {cgroup: {multiplex: true}}"):
+                          config="collectors: {cgroup: {method: perf, multiplex: true}}"):
             guest.run(f"systemd-run --unit=spin -p CPUAffinity={BUSY_CPU} {SPIN}")
             page_with(guest, lambda page: page.select(INSTRUCTIONS, cgroup=unit))
             span = guest.measure(10)

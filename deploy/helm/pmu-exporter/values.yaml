@@ -10,11 +10,26 @@ config: {}
 extraArgs: []
 port: 10768
 
-# SYS_ADMIN is for nodes whose kernel refuses PERFMON: Debian's and Ubuntu's by default, and any
-# before Linux 5.8. Each pod looks when it starts, and the process that serves HTTP never keeps it.
-# Where no node needs it, give [PERFMON].
-capabilities: [PERFMON, SYS_ADMIN]
+# BPF is for counting cgroups. SYS_ADMIN is for nodes whose kernel refuses PERFMON: Debian's and
+# Ubuntu's by default, and any before Linux 5.8. Each pod looks when it starts, and the process that
+# serves HTTP keeps neither. You can leave SYS_ADMIN out where no node needs it, unless the runtime is
+# a CRI-O from before October 2025, whose default seccomp profile then refuses perf_event_open.
+capabilities: [PERFMON, BPF, SYS_ADMIN]
 seccompProfile: {type: RuntimeDefault}
+# Where SELinux is enforced, as on OpenShift, give {type: spc_t}: the usual type cannot count.
+seLinuxOptions: {}
+
+# What is mounted below the node's /sys stays writable in the pod, unless Kubernetes is 1.31 or later
+# and the runtime can make a whole tree read-only. These are made read-only one by one, on any
+# runtime, and each must exist on every node.
+readOnlyMounts: [/sys/fs/cgroup, /sys/kernel/debug]
+# Follows /sys/fs/resctrl also if it is mounted after the pod has started. Every node must have that
+# folder, which needs a processor with RDT or PQoS.
+followResctrl: false
+
+# The node's folder of links to containers' logs, whose names tell pods' names. The logs themselves
+# are not mounted. With "", pods have no names.
+containerLinks: /var/log/containers
 
 # Shares the node's /run/pmu-exporter, so that tools on the node can take the yield lock.
 shareYieldLock: true

@@ -47,6 +47,9 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL], add: {{ toJson .Values.capabilities }}}
             seccompProfile: {{ toJson .Values.seccompProfile }}
+            {{- with .Values.seLinuxOptions }}
+            seLinuxOptions: {{ toJson . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: {{ .Values.port }}}
           startupProbe:
@@ -64,7 +67,21 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/pmu-exporter, readOnly: true}
             # The runtime masks powercap and the firmware's tables in the container's own /sys.
-            - {name: sys, mountPath: /host/sys, readOnly: true}
+            - name: sys
+              mountPath: /host/sys
+              readOnly: true
+              {{- if semverCompare ">=1.31-0" .Capabilities.KubeVersion.Version }}
+              recursiveReadOnly: IfPossible
+              {{- end }}
+            {{- range $number, $path := .Values.readOnlyMounts }}
+            - {name: sys-{{ $number }}, mountPath: {{ print "/host" $path | quote }}, readOnly: true}
+            {{- end }}
+            {{- if .Values.followResctrl }}
+            - {name: resctrl, mountPath: /host/sys/fs/resctrl, readOnly: true, mountPropagation: HostToContainer}
+            {{- end }}
+            {{- if .Values.containerLinks }}
+            - {name: container-links, mountPath: /var/log/containers, readOnly: true}
+            {{- end }}
             - {name: run, mountPath: /run/pmu-exporter}
             {{- range .Values.extraVolumeMounts }}
             - {{ toJson . }}
@@ -74,6 +91,18 @@ spec:
           configMap: {name: {{ include "pmu-exporter.name" . }}}
         - name: sys
           hostPath: {path: /sys, type: Directory}
+        {{- range $number, $path := .Values.readOnlyMounts }}
+        - name: sys-{{ $number }}
+          hostPath: {path: {{ quote $path }}, type: Directory}
+        {{- end }}
+        {{- if .Values.followResctrl }}
+        - name: resctrl
+          hostPath: {path: /sys/fs/resctrl, type: Directory}
+        {{- end }}
+        {{- with .Values.containerLinks }}
+        - name: container-links
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+        {{- end }}
         - name: run
           {{- if .Values.shareYieldLock }}
           hostPath: {path: /run/pmu-exporter, type: DirectoryOrCreate}
