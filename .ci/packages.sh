@@ -10,12 +10,12 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
   python3-prometheus-client python3-pytest python3-yaml libseccomp2 linux-source-6.12 locales
-  openssl strace xz-utils
+  openssl procps strace xz-utils
 )
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
   chromium chromium-driver fonts-dejavu-core g++-aarch64-linux-gnu git liblua5.1-0
-  libmunge2 lintian man-db procps python3-selenium systemd
+  libmunge2 lintian man-db python3-selenium systemd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 

@@ -8,9 +8,11 @@
 #  io: {enabled: false}
 #  cgroup:
 #    enabled: true
-#    patterns: [/system.slice/*.service, /system.slice/slurmstepd.scope/job_*]
+#    patterns: [/system.slice/*.service, /system.slice/*slurmstepd.scope/*]
 #    exclude: [/system.slice/systemd-*]
-#    max_cgroups: 128
+#    max_cgroups: 1024
+#    method: bpf
+#    keep_for: 10m
 
 # Under sub-NUMA clustering: for each socket, the node of each of its memory controllers.
 #memory_controller_nodes: {0: [0, 0, 1, 1], 1: [2, 2, 3, 3]}

@@ -70,18 +70,23 @@ bool is_pod(std::string_view name) {
 
 }  // namespace
 
+std::optional<ContainerLink> read_container_link(std::string_view name) {
+  // Kubernetes allows no underscore in any of the three names.
+  const auto parts = split(without_ends(name, "", ".log"), '_');
+  const std::size_t dash = parts.size() == 3 ? parts[2].rfind('-') : std::string_view::npos;
+  if (dash == std::string_view::npos) return std::nullopt;
+  return ContainerLink{std::string{parts[2].substr(dash + 1)},
+                       {{"pod", std::string{parts[0]}},
+                        {"namespace", std::string{parts[1]}},
+                        {"container", std::string{parts[2].substr(0, dash)}}}};
+}
+
 Labels ContainerLinks::find(const std::string& id) {
   if (!by_id_) {
     by_id_.emplace();
-    for (const std::string& link : host_.list_folder(folder_).value_or({})) {
-      // Kubernetes allows no underscore in any of the three names.
-      const auto parts = split(without_ends(link, "", ".log"), '_');
-      const std::size_t dash = parts.back().rfind('-');
-      if (parts.size() != 3 || dash == std::string_view::npos) continue;
-      (*by_id_)[std::string{parts[2].substr(dash + 1, kIdDigitsCompared)}] = {
-          {"pod", std::string{parts[0]}},
-          {"namespace", std::string{parts[1]}},
-          {"container", std::string{parts[2].substr(0, dash)}}};
+    for (const std::string& name : host_.list_folder(folder_).value_or({})) {
+      if (auto link = read_container_link(name))
+        (*by_id_)[link->id.substr(0, kIdDigitsCompared)] = std::move(link->names);
     }
   }
   const auto found = by_id_->find(id.substr(0, kIdDigitsCompared));

@@ -11,8 +11,15 @@
 
 namespace pmu {
 
-/// The kubelet keeps a link POD_NAMESPACE_CONTAINER-ID.log for each container. Only the links'
-/// names are read, and only once, when the first is needed.
+struct ContainerLink {
+  std::string id;
+  Labels names;  ///< namespace, pod and container.
+};
+
+/// The kubelet keeps a link POD_NAMESPACE_CONTAINER-ID.log for each container.
+std::optional<ContainerLink> read_container_link(std::string_view name);
+
+/// A folder of such links. Only their names are read, and only once, when the first is needed.
 class ContainerLinks {
  public:
   ContainerLinks(Host& host, std::string folder) : host_(host), folder_(std::move(folder)) {}

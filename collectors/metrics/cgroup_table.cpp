@@ -50,6 +50,22 @@ void CgroupTable::adopt(const CgroupTablePlan& plan) {
   gauge_seconds_ = 0;
 }
 
+void CgroupTable::reconcile_with(Ledger& ledger) {
+  for (auto& [path, member] : roster_.members()) {
+    std::size_t position = 0;
+    for (const Family& family : plan_.layout) {
+      for (Labels labels : family.series) {
+        labels["cgroup"] = path;
+        Account* account =
+            family.type == MetricType::kCounter ? ledger.find(family, labels) : nullptr;
+        if (account != nullptr)
+          account->values[0] = member.totals.raise(position, account->values[0]);
+        ++position;
+      }
+    }
+  }
+}
+
 bool CgroupTable::look(Feed& feed) {
   const Notice notice = feed.notice();
   // The kernel tells of a new cgroup just before its folder shows, so a second search follows.

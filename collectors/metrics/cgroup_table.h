@@ -5,6 +5,7 @@
 
 #include "collectors/metrics/cgroup_roster.h"
 #include "collectors/metrics/feed.h"
+#include "collectors/metrics/ledger.h"
 #include "collectors/model/snapshot.h"
 
 namespace pmu {
@@ -16,6 +17,9 @@ class CgroupTable {
 
   /// Totals carry across, by family and labels.
   void adopt(const CgroupTablePlan& plan);
+  /// Gives each total that the ledger has too the higher of the two values, so that none falls when
+  /// a reload changes the method.
+  void reconcile_with(Ledger& ledger);
 
   /// Notes the cgroups that have come, before they can go again. It says whether to read now.
   bool look(Feed& feed);

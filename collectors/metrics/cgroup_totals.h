@@ -30,6 +30,12 @@ class CgroupTotals {
                    const std::vector<std::optional<std::size_t>>& origins);
 
   double value(std::size_t series) const { return series_[series].shown; }
+  /// Lifts a counter's total to at least that value, and gives the total.
+  double raise(std::size_t series, double value) {
+    Total& total = series_[series];
+    if (value > total.shown) total = {value, value};
+    return total.shown;
+  }
   /// Its CPU seconds, of which the older count for less.
   double activity() const { return activity_; }
 

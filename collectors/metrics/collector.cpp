@@ -84,6 +84,7 @@ void Collector::adopt(CollectorPlan plan) {
     if (!cgroups_) cgroups_.emplace(host_);
     cgroups_->adopt(*plan_.cgroups);
   }
+  if (cgroups_) cgroups_->reconcile_with(ledger_);
 
   open_sources();
   if (!samples_as_before) sample_at_ = host_.now() + plan_.interval;

@@ -36,6 +36,11 @@ std::vector<Account*> Ledger::open_accounts(const Layout& layout) {
   return opened;
 }
 
+Account* Ledger::find(const Family& family, const Labels& labels) {
+  const auto found = accounts_.find(key_of(family, labels));
+  return found == accounts_.end() ? nullptr : &found->second;
+}
+
 void Ledger::forget_the_oldest() {
   std::vector<decltype(accounts_)::iterator> unused;
   for (auto account = accounts_.begin(); account != accounts_.end(); ++account) {

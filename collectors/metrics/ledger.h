@@ -27,6 +27,8 @@ class Ledger {
 
   /// The account of each series of a new layout, in order. They stay valid until the next call.
   std::vector<Account*> open_accounts(const Layout& layout);
+  /// Null unless the series has, or lately had, an account.
+  Account* find(const Family& family, const Labels& labels);
 
  private:
   void forget_the_oldest();

@@ -50,10 +50,10 @@ class CgroupSource final : public Source {
     reading.enabled = times_.enabled();
     reading.running = times_.running();
     // A formula that asks for the clock gets the time on the CPU, once the tally has scaled it.
+    const Value clock = reading.values.back();
     reading.values.pop_back();
     if (clock_at_ < counters_) {
-      reading.values.insert(reading.values.begin() + static_cast<std::ptrdiff_t>(clock_at_),
-                            {.count = static_cast<std::uint64_t>(times_.running().count())});
+      reading.values.insert(reading.values.begin() + static_cast<std::ptrdiff_t>(clock_at_), clock);
     }
     return {};
   }

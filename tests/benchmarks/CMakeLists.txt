@@ -12,7 +12,9 @@ add_executable(bare_reads EXCLUDE_FROM_ALL bare_reads.cpp)
 target_link_libraries(bare_reads PRIVATE pmu_host)
 add_executable(borrowed_reads EXCLUDE_FROM_ALL borrowed_reads.cpp)
 target_link_libraries(borrowed_reads PRIVATE pmu_base)
+add_executable(bpf_maps EXCLUDE_FROM_ALL bpf_maps.cpp)
+target_link_libraries(bpf_maps PRIVATE pmu_opener)
 add_executable(kernel_loops EXCLUDE_FROM_ALL kernel_loops.cpp)
 add_library(allocation_counter MODULE EXCLUDE_FROM_ALL allocation_counter.cpp)
-add_custom_target(cost_tools DEPENDS page_server bare_reads borrowed_reads kernel_loops
+add_custom_target(cost_tools DEPENDS page_server bare_reads borrowed_reads bpf_maps kernel_loops
                                      allocation_counter)

@@ -6,7 +6,7 @@ import io
 import tempfile
 from pathlib import Path
 
-from benchmarks import growth, in_the_lab, on_this_machine, slowdown
+from benchmarks import growth, in_the_lab, on_this_machine, slowdown, workloads
 from benchmarks.meter import Row
 
 PARTS = {
@@ -18,6 +18,8 @@ PARTS = {
     "scale": on_this_machine.at_ten_times_the_size,
     "allocations": on_this_machine.allocations,
     "growth": growth.with_size,
+    "workloads": workloads.by_bpf,
+    "first_run": growth.first_run,
 }
 
 

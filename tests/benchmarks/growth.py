@@ -12,6 +12,7 @@ from benchmarks.meter import Row, cpu_clock, resident_mebibytes
 from harness import EXPORTER, ROOT, Daemon, wait_for
 from soak.stage import PMUS, Stage, writable_cgroup
 
+FIRST_RELEASE = "8590e17"
 MEBIBYTE = 1 << 20
 CPUS = "file /sys/devices/system/cpu"
 NODES = "file /sys/devices/system/node"
@@ -85,11 +86,12 @@ def churn(folder: Path) -> Iterator[Row]:
         config = set_of("cpu", 2000) | {
             "collectors": {"cgroup": {"enabled": True, "multiplex": True, "patterns": ["/*"]}}}
         with Daemon(*stage.flags, saved(folder, config)) as daemon:
-            before = time.clock_gettime(cpu_clock(daemon.process.pid))
+            clocks = [cpu_clock(pid) for pid in daemon.pids()]
+            before = sum(map(time.clock_gettime, clocks))
             for number in range(30):
                 (stage.cgroups / f"job{number}").mkdir()
                 time.sleep(2)
-            seconds = time.clock_gettime(cpu_clock(daemon.process.pid)) - before
+            seconds = sum(map(time.clock_gettime, clocks)) - before
             assert daemon.scrape().value("pmu_cgroups", state="counted") >= 20
     yield Row("A minute of cgroup churn beside 2,000 events", "CPU s", seconds,
               "the target", 0.2, 1)
@@ -109,6 +111,21 @@ def long_replay(folder: Path) -> Iterator[Row]:
     _, mebibytes = cost_of("check", f"--replay={file}")
     yield Row("Replaying a long recording", "MiB", mebibytes,
               "the file", file.stat().st_size / MEBIBYTE, 3)
+
+
+def first_run(folder: Path) -> Iterator[Row]:
+    def seconds_for(commit: str) -> float:
+        clone = folder / commit
+        subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+        subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
+        child = subprocess.Popen(["./run", "--version"], cwd=clone, stdout=subprocess.DEVNULL,
+                                 env={**os.environ, "CCACHE_DISABLE": "1"})
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        assert child.returncode == 0
+        return usage.ru_utime + usage.ru_stime
+
+    yield Row("A first `./run`, with no compiler cache", "CPU s", seconds_for("HEAD"),
+              f"commit {FIRST_RELEASE}", seconds_for(FIRST_RELEASE), 0.5)
 
 
 def with_size(folder: Path) -> Iterator[Row]:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from benchmarks.meter import TOOLS, Row
 from harness import Daemon
-from soak.stage import Stage, writable_cgroup
 
 LOOPS = {"switches": "Two context switches", "faults": "A page fault"}
 HOOKS_LINGER = 1.2  # Seconds. The kernel's hooks for cgroups stay on a second after the last event.
@@ -28,35 +27,26 @@ def timer(loop: str, cgroups: Sequence[Path]) -> Iterator[Callable[[], float]]:
 
 
 def slowdown(name: str, rounds: int, flags: Sequence[str] = (), cgroups: Sequence[Path] = (),
-             target: float | None = None) -> Iterator[Row]:
+             target: float | None = None, loops: Sequence[str] = tuple(LOOPS)) -> Iterator[Row]:
     """Hosts drift, so a time with the daemon is set beside those just before and after it."""
     with contextlib.ExitStack() as stack:
-        timers = [stack.enter_context(timer(loop, cgroups)) for loop in LOOPS]
+        timers = [stack.enter_context(timer(loop, cgroups)) for loop in loops]
         alone, counted = [[measure() for measure in timers]], []
         for _ in range(rounds):
             with Daemon(*flags) as daemon:
                 counted.append([measure() for measure in timers])
-                assert len(daemon.scrape().select("pmu_cgroup_cycles_total")) == len(cgroups)
+                assert len(daemon.scrape().select("pmu_cgroup_cycles_total")) == len(set(cgroups))
             time.sleep(HOOKS_LINGER if cgroups else 0)
             alone.append([measure() for measure in timers])
 
-    for measure, with_daemon, without in zip(LOOPS.values(), zip(*counted), zip(*alone)):
+    for measure, with_daemon, without in zip(map(LOOPS.get, loops), zip(*counted),
+                                             zip(*alone)):
         ratio = statistics.median(2 * own / (before + after) for own, before, after
                                   in zip(with_daemon, without, without[1:]))
         usual = statistics.median(without)
         yield Row(f"{measure}, {name}", "ns", ratio * usual, "no daemon", usual, target)
 
 
-def beside_no_daemon(folder: Path) -> Iterator[Row]:
+def beside_no_daemon(_folder: Path) -> Iterator[Row]:
     yield from slowdown("with the defaults", 200, target=1.01)
     yield from slowdown("without `software`", 200, ["--no-collector.software"])
-    parent_cgroup = writable_cgroup()
-    assert parent_cgroup, "making cgroups takes root, and cgroup v2"
-    with Stage(folder / "stage", parent_cgroup) as stage:
-        cgroups = [stage.cgroups / f"job-{number}" for number in range(64)]
-        for cgroup in cgroups:
-            cgroup.mkdir()
-        stage.write("config.yaml", "default_collectors: false\ncollectors: "
-                    "{software: {enabled: true}, cgroup: {enabled: true, patterns: '/*'}}")
-        yield from slowdown("with 64 cgroups", 25,
-                            [*stage.flags, f"--config.file={stage.folder}/config.yaml"], cgroups)

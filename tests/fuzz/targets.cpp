@@ -10,6 +10,7 @@
 #include "collectors/formats/formula_syntax.h"
 #include "collectors/formats/mapfile.h"
 #include "collectors/formats/yaml.h"
+#include "collectors/host/cgroup_names.h"
 #include "collectors/host/isolation.h"
 #include "collectors/plan/collector_planner.h"
 #include "collectors/replay/recording_file.h"
@@ -150,6 +151,15 @@ void fuzz_kernel_text(std::string_view bytes) {
   }
 }
 
+void fuzz_cgroup_name(std::string_view bytes) {
+  const std::string text{bytes};
+  require(CgroupName{{text, "/sys/fs/cgroup" + text}}.labels().contains("kind"),
+          "a cgroup of no kind");
+  if (const auto link = read_container_link(bytes)) {
+    require(link->names.size() == 3, "a container with only some of its names");
+  }
+}
+
 void fuzz_recording(std::string_view bytes) {
   const auto recording = parse_recording(bytes, "file");
   if (!accepted(recording)) return;
@@ -172,6 +182,7 @@ void fuzz_request(std::string_view bytes) {
 std::span<const FuzzTarget> fuzz_targets() {
   static constexpr auto kTargets = std::to_array<FuzzTarget>({
       {"catalog", fuzz_catalog},
+      {"cgroup_name", fuzz_cgroup_name},
       {"event", fuzz_event},
       {"formula", fuzz_formula},
       {"kernel_text", fuzz_kernel_text},

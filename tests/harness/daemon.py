@@ -35,6 +35,11 @@ class Daemon(Server):
         # A crash, or a sanitizer's finding, fails whichever test was running.
         assert failure or self.process.returncode == 0, f"exit status {self.process.returncode}"
 
+    def pids(self) -> list[int]:
+        """Its own, and its opener's if it has one."""
+        opener = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True).stdout
+        return [self.process.pid, *map(int, opener.split())]
+
     def connect(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
 

@@ -4,6 +4,8 @@ The lab's counters tick whenever they are enabled, so a job's true counts are it
 the time that it had that CPU.
 """
 
+import os
+import shutil
 from pathlib import Path
 from signal import SIGKILL
 
@@ -14,6 +16,7 @@ from lab.guest import boot
 from lab.test_cgroups import (BUSY_CPU, INSTRUCTIONS, METRICS, NOT_BUSY, ROOT, assert_true_rates,
                               events_open, page_with, spin_in)
 
+CHECKOUT = Path(__file__).parents[2]
 JOB = f"/usr/bin/python3 -IS {Path(__file__).with_name('job.py')}"
 SECONDS = "pmu_cgroup_cpu_seconds_total"
 TWO_EVENTS = "sets: {two: {events: ['cpu/event=0xc4/', 'cpu/event=0xc5/']}}"
@@ -112,16 +115,20 @@ def test_it_shares_cores_events_and_survives_a_yield_hotplug_and_a_kill(tmp_path
         wait_for(lambda: programs() == 0, "the opener to end")
 
 
-def test_a_recording_has_a_job_that_ended_within_it(tmp_path):
-    (tmp_path / "apps.yaml").write_text(APPS)
+def test_a_recording_has_a_pod_and_a_job_that_ended_within_it(tmp_path):
+    job, container = "/system.slice/slurmstepd.scope/job_7", "c0" * 32
     with boot("icx", tmp_path) as guest:
-        recorder = guest.spawn(f"{NOT_BUSY} {EXPORTER} record job.rec --duration=15 "
-                               "--config.file=apps.yaml")
-        wait_for(lambda: "bpf-link" in guest.run(f"ls -l /proc/{recorder}/fd").replace("_", "-"),
-                 "the program")
-        guest.run("sleep 5")
-        seconds = run_job(guest, "/apps/job", 2)
+        guest.run(f"mkdir -p /var/log/containers; touch /var/log/containers/web_shop_app-{container}.log")
+        spin_in(guest, f"/kubepods/pod1/{container}", 2)
+        recorder = guest.spawn(f"{NOT_BUSY} {EXPORTER} record job.rec --collector.cgroup")
+        wait_for(lambda: "anon_inode:bpf" in guest.run(f"ls -l /proc/{recorder}/fd; true") and
+                 events_open(guest, recorder) > 400, "the program")
+        guest.run("sleep 4")
+        seconds = run_job(guest, job, 2)
         assert guest.end(recorder, 0) == 0
-    with Daemon(f"--replay={tmp_path}/job.rec", f"--config.file={tmp_path}/apps.yaml") as daemon:
-        wait_for(lambda: daemon.scrape().total(SECONDS, cgroup="/apps/job") ==
+    with Daemon(f"--replay={tmp_path}/job.rec", "--collector.cgroup") as daemon:
+        assert daemon.scrape().value("pmu_cgroup_info", namespace="shop", pod="web") == 1
+        wait_for(lambda: daemon.scrape().total(SECONDS, cgroup=job) ==
                  pytest.approx(seconds, rel=TOLERANCE), "the job")
+    if os.environ.get("PMU_KEEP_RECORDINGS"):
+        shutil.copy(tmp_path / "job.rec", CHECKOUT / "tests/recordings/icx-cgroups.rec")

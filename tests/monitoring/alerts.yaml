@@ -299,3 +299,19 @@ tests:
             exp_annotations:
               summary: The exporter on bad refused its new configuration.
               runbook: docs/runbook.md#pmureloadfailed
+
+  - name: skipped cgroups
+    interval: 1m
+    input_series:
+      - {series: 'pmu_cgroups{instance="full", state="skipped"}', values: 7x40}
+      - {series: 'pmu_cgroups{instance="brief", state="skipped"}', values: 7x20 0x20}
+      - {series: 'pmu_cgroups{instance="brief", state="counted"}', values: 512x40}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: PmuCgroupsSkipped, exp_alerts: []}
+      - eval_time: 32m
+        alertname: PmuCgroupsSkipped
+        exp_alerts:
+          - exp_labels: {severity: info, instance: full, state: skipped}
+            exp_annotations:
+              summary: 7 cgroups on full match the patterns and have no series.
+              runbook: docs/runbook.md#pmucgroupsskipped

@@ -19,12 +19,18 @@ STANDING_JOBS = 20
 COUNTED_JOB = re.compile(r'^pmu_cgroup_cycles_total\{cgroup="/jobs/(\d+)"\}', re.MULTILINE)
 RELOADED = "\npmu_exporter_config_last_reload_successful "
 DEFAULTS = ("core", "software", "memory", "thermal", "cgroup", "resctrl")
+BY_PERF = 2  # The first variant that counts cgroups with perf's events.
+
+
+def method_of(variant: int) -> str:
+    return "perf" if variant % 3 == BY_PERF else "auto"
 
 
 def configuration(variant: int) -> str:
     """Odd variants are finer, lack a collector, and have a set that no other has."""
     collectors: dict[str, object] = {
-        "cgroup": {"enabled": True, "patterns": ["/unit", "/jobs/*"], "max_cgroups": CAP}}
+        "cgroup": {"enabled": True, "patterns": ["/unit", "/jobs/*"], "max_cgroups": CAP,
+                   "method": method_of(variant), "keep_for": "1ms"}}
     if variant % 2 == 0:
         return json.dumps({"collectors": collectors})
     collectors |= {"core": {"granularity": "cpu"}, "memory": {"granularity": "channel"},
@@ -86,8 +92,14 @@ class Rounds:
 
     def await_jobs(self) -> None:
         oldest = list(self._jobs)[:CAP - 1]
-        self.watch.until(f"the jobs {oldest}",
-                         lambda page: sorted(map(int, COUNTED_JOB.findall(page))) == oldest)
+
+        def has_them(page: str) -> bool:
+            shown = sorted(map(int, COUNTED_JOB.findall(page)))
+            if method_of(self._variant) == "perf":
+                return shown == oldest
+            # With BPF, one that has run takes the place of an older one.
+            return len(shown) == len(oldest) and set(shown) <= set(self._jobs)
+        self.watch.until(f"the jobs {oldest}", has_them)
 
     def reload(self, variant: int | None = None) -> None:
         self._variant = self._variant if variant is None else variant

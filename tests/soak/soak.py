@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Daemon
-from soak.rounds import CAP, Rounds, configuration
+from soak.rounds import BY_PERF, CAP, Rounds, configuration
 from soak.stage import Stage
 from soak.watch import Footprint, Watch
 
-# The daemon remembers the totals of 4,096 series that have left, and a cgroup has three.
-CGROUPS_REMEMBERED = 4096 // 3
+# The daemon remembers the totals of 4,096 series that have left, and a cgroup has five. With
+# BPF it remembers 1,024 cgroups.
+CGROUPS_REMEMBERED = 1024
 # What the allocator keeps in each thread's arena depends on the order of events.
 SPARE_KIBIBYTES = 2048
 
@@ -58,7 +59,8 @@ def warm_up(rounds: Rounds) -> None:
     while rounds.done["cgroups"] < CGROUPS_REMEMBERED + CAP:
         rounds.remove_jobs(keep=0)
         rounds.add_jobs(CAP - 1)
-        rounds.reload()
+        rounds.reload(0)
+        rounds.reload(BY_PERF)
     for number in range(len(rounds.faults)):
         rounds.play(number, scrapes=5, cgroups=10, seconds=0)
 

@@ -19,6 +19,13 @@ class Footprint(NamedTuple):
     descriptors: int
 
 
+def footprint_of(pid: int) -> Footprint:
+    status = dict(line.split(":", 1)
+                  for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return Footprint(int(status["RssAnon"].split()[0]), int(status["Threads"]),
+                     len(os.listdir(f"/proc/{pid}/fd")))
+
+
 class Watch:
     def __init__(self, daemon: Daemon) -> None:
         self.daemon = daemon
@@ -51,13 +58,11 @@ class Watch:
         self.until(line, lambda page: line in page, headers)
 
     def footprint(self) -> Footprint:
-        """The least of several looks, since a connection or a file may be open for a moment."""
-        process = Path(f"/proc/{self.daemon.process.pid}")
+        """Of the daemon and its opener together. It is the least of several looks, since a
+        connection or a file may be open for a moment."""
         looks = []
         for _ in range(10):
             time.sleep(0.1)
-            status = dict(line.split(":", 1)
-                          for line in (process / "status").read_text().splitlines())
-            looks.append(Footprint(int(status["RssAnon"].split()[0]), int(status["Threads"]),
-                                   len(os.listdir(process / "fd"))))
+            parts = map(footprint_of, self.daemon.pids())
+            looks.append(Footprint._make(sum(column) for column in zip(*parts)))
         return Footprint._make(min(column) for column in zip(*looks))

@@ -17,7 +17,7 @@ from system.made_up_machine import MadeUpMachine
 RULES, ALERTS = (ROOT / f"deploy/prometheus/{name}.yaml" for name in ("rules", "alerts"))
 DASHBOARDS = ROOT / "deploy/grafana/dashboards"
 MACHINES = ["icx", "clx", "hsx", "spr", "zen4"]
-JOBS = {"fleet", "yielding", "rome"}
+JOBS = {"fleet", "yielding", "pods", "rome"}
 WINDOW = "12s"  # In place of minutes.
 
 # What each machine has, on each of its two sockets. spr's links are withheld under the lab's
@@ -75,6 +75,7 @@ ALERT_SIZES = {
     "PmuPackageHot": SOCKETS, "PmuAcceleratorSaturated": QAT_DEVICES * QAT_ENGINES,
     "PmuLowCoverage": "pmu_collector_up == 1", "PmuCollectorDown": "pmu_collector_up == 1",
     "PmuExporterDown": NODES, "PmuReloadFailed": NODES, "PmuLongYield": 0,
+    "PmuCgroupsSkipped": 0,
 }
 # The number of series of each of a panel's queries. A panel that is not here has one for each
 # socket if its legend names the socket, and otherwise one.
@@ -109,7 +110,7 @@ def rules_of(file):
 
 def panels():
     return [pytest.param(file.stem, panel, id=f"{file.stem}: {panel['title']}")
-            for file in sorted(DASHBOARDS.iterdir())
+            for file in sorted(DASHBOARDS.iterdir()) if file.stem != "workloads"
             for panel in json.loads(file.read_text())["panels"] if panel["type"] != "row"]
 
 
@@ -119,8 +120,9 @@ def shortened(text):
 
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
-    """The job `fleet` has the five machines, the job `yielding` one whose lock is held, and the
-    job `rome` one that multiplexes by design and cannot tell reads from writes."""
+    """The job `fleet` has the five machines, the job `yielding` one whose lock is held, the job
+    `pods` one with cgroups, and the job `rome` one that multiplexes by design and cannot tell reads
+    from writes."""
     folder = tmp_path_factory.mktemp("monitoring")
     for file in RULES, ALERTS:
         (folder / file.name).write_text(shortened(file.read_text()))
@@ -139,16 +141,18 @@ def prometheus(tmp_path_factory):
                    for name in MACHINES]
         fcntl.flock(stack.enter_context(open(folder / "lock", "w")), fcntl.LOCK_SH)
         yielding = target("made-up", *machine.flags, f"--yield.file={folder}/lock")
+        pods = target("pods", f"--replay={ROOT}/tests/recordings/icx-cgroups.rec", "--collector.cgroup")
         rome = target("zen2", f"--replay={ROOT}/tests/recordings/zen3-unsplit.rec",
                       f"--platform.file={ROOT}/tests/recordings/zen3-unsplit.yaml",
                       f"--config.file={folder}/peak.yaml")
         server = stack.enter_context(Prometheus(
             folder, {"job_name": "fleet", "static_configs": replays},
             {"job_name": "yielding", "static_configs": [yielding]},
+            {"job_name": "pods", "static_configs": [pods]},
             {"job_name": "rome", "static_configs": [rome]}, interval="2s",
             rule_files=[folder / RULES.name, folder / ALERTS.name]))
         # Until the window is full, a rate is too low.
-        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 2}", 120)
+        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 3}", 120)
         yield server
 
 
@@ -194,7 +198,9 @@ def test_the_fleet_dashboard_charts_no_series_of_single_nodes():
             assert levels == {"job"} or (levels == {"instance"} and target["instant"]), target
 
 
-@pytest.mark.parametrize("name", [rule["record"] for rule in rules_of(RULES)])
+# test_workload_monitoring.py has the rules for cgroups, and their dashboard.
+@pytest.mark.parametrize("name", [rule["record"] for rule in rules_of(RULES)
+                                  if not re.search("^cgroup:|estimated|steady", rule["record"])])
 def test_a_rule_records_its_series(prometheus, name):
     rows = in_fleet(prometheus, name)
     assert_size(prometheus, rows, 1 if name.startswith("job:") and name not in RULE_SIZES

@@ -126,6 +126,23 @@ TEST(CgroupsByBpf, OpenTheirOwnEventsWhenCoreIsOffAndKeepTotalsAcrossThat) {
   EXPECT_EQ(node.host.descriptors(), 8 * 4);  // Three events and a clock on each CPU.
 }
 
+TEST(CgroupsByBpf, TotalsGoOnWhenAReloadChangesTheMethod) {
+  Node node{any_top_cgroup()};
+  node.make("/job");
+  node.spin("/job", 1);
+  node.tick();
+  node.settings.collectors["cgroup"].lists["method"] = {"perf"};
+  node.reload();
+  node.host.set_rate(kInstructions.in_cgroup(kCgroupRoot + "/job"), 10);
+  node.tick();
+  EXPECT_THAT(node.instructions("/job"), is_about(1080));
+  node.settings.collectors["cgroup"].lists["method"] = {"bpf"};
+  node.reload();
+  node.spin("/job", 1);
+  node.tick();
+  EXPECT_THAT(node.instructions("/job"), is_about(2080));
+}
+
 TEST(CgroupsByBpf, AreSplitBySocketOnRequest) {
   Settings settings = any_top_cgroup();
   settings.collectors["cgroup"].granularity = "socket";
@@ -225,7 +242,8 @@ TEST(CgroupsByBpf, WhereItIsRefusedAutoSaysWhatPerfCostsAndBpfSaysWhy) {
   };
   Rig rig{"icelake-sp", any_top_cgroup(), mount};
   rig.tick();
-  EXPECT_THAT(rig.sample(kCgroupSeconds, of_cgroup("/job")), is_about(8));
+  EXPECT_THAT(rig.sample(kCgroupSeconds, of_cgroup("/job")),
+              is_about(8));
   EXPECT_THAT(rig.collector("cgroup").plan().warnings,
               Contains(AllOf(HasSubstr("five descriptors"), HasSubstr("load the BPF program"))));
   rig.settings.collectors["cgroup"].lists["method"] = {"bpf"};

@@ -40,7 +40,8 @@ Names jobs(int from, int to) {
 }
 
 Settings matching(const Names& patterns, double cap = 64) {
-  return only("cgroup", {.numbers = {{"max_cgroups", cap}}, .lists = {{"patterns", patterns}}});
+  return only("cgroup", {.numbers = {{"max_cgroups", cap}},
+                         .lists = {{"patterns", patterns}, {"method", {"perf"}}}});
 }
 
 Labels of(const std::string& cgroup) { return {{"cgroup", cgroup}}; }
@@ -210,7 +211,7 @@ TEST(Cgroups, OneThatGoesBeforeItIsOpenedIsNoFault) {
   host.remove_file(kRoot + "/brief");
   Sources sources{host, nullptr};
   CollectorSet collector_set{host, sources, planned_machine->plan};
-  EXPECT_THAT(collector_set.totals(), AllOf(SizeIs(3), Each(Key(HasSubstr("/lasting")))));
+  EXPECT_THAT(collector_set.totals(), AllOf(SizeIs(4), Each(Key(HasSubstr("/lasting")))));
   for (const Collector& collector : collector_set.collectors())
     EXPECT_EQ(collector.health().errors, 0);
   EXPECT_NE(surveyor.fingerprint(settings), before);

@@ -94,6 +94,7 @@ TEST(CgroupNames, ALinkThatTheKubeletCutShortStillNamesAndOthersAreIgnored) {
 TEST(CgroupNames, SlurmsJobsTakeThePlaceOfTheirScopeWithEitherMethod) {
   for (const char* method : {"bpf", "perf"}) {
     Node node{with_cgroups({.lists = {{"method", {method}}}})};
+    node.make("/system.slice/slurmstepd.scope/job_1");
     node.make("/system.slice/slurmstepd.scope/job_1/step_0");
     node.make("/system.slice/slurmstepd.scope/job_2");
     node.make("/system.slice/other.scope");
