@@ -17,8 +17,9 @@ CYCLES = "pmu_cgroup_cycles_total"
 
 
 def flags_for(stage: Stage, method: str) -> list[str | Path]:
-    return [*stage.flags, saved(stage.folder, {"default_collectors": False, "collectors": {
-        "cgroup": {"enabled": True, "method": method, "patterns": ["/*"], "max_cgroups": CGROUPS}}})]
+    own = {"enabled": True, "method": method, "patterns": ["/*"], "max_cgroups": CGROUPS}
+    return [*stage.flags,
+            saved(stage.folder, {"default_collectors": False, "collectors": {"cgroup": own}})]
 
 
 def cpu_seconds(pids: list[int]) -> float:
@@ -85,8 +86,9 @@ def memory(folder: Path, opener_mebibytes: float) -> Iterator[Row]:
     """The daemon replays such a machine, and the maps are made here at its size."""
     source = "cpu 0 cgroups of cgroup"
     counters = "0xc0 0x3c 0x412e cpu-clock"
-    lines = [*more_cpus(512), "file /sys/fs/cgroup/cgroup.controllers cpu", 'measured "BPF loads" 1',
-             "folder /sys/fs/cgroup/ system.slice/2", "folder /sys/fs/cgroup/system.slice/ " +
+    lines = [*more_cpus(512), "file /sys/fs/cgroup/cgroup.controllers cpu",
+             'measured "BPF loads" 1', "folder /sys/fs/cgroup/ system.slice/2",
+             "folder /sys/fs/cgroup/system.slice/ " +
              " ".join(f"unit{number}.service/{100 + number}" for number in range(CGROUPS)),
              f'source "{source}" {counters}', "read 0 0 0 0 0 0", "read 1000000 1000000 0 0 0 0"]
     with Daemon(amended_ice_lake(folder / "large.rec", lines), "--collector.cgroup") as daemon:

@@ -30,7 +30,8 @@ CNI_CONFIG = {"cniVersion": "0.4.0", "name": "pods", "plugins": [
     {"type": "ptp", "ipam": {"type": "host-local", "subnet": POD_NETWORK}}]}
 KUBELET_CONFIG = {
     "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
-    "staticPodPath": "/run/manifests", "containerRuntimeEndpoint": "/run/containerd/containerd.sock",
+    "staticPodPath": "/run/manifests",
+    "containerRuntimeEndpoint": "/run/containerd/containerd.sock",
     "enableServer": False, "healthzPort": 0, "authorization": {"mode": "AlwaysAllow"},
     "authentication": {"webhook": {"enabled": False}}, "makeIPTablesUtilChains": False,
     "cgroupDriver": "cgroupfs", "failSwapOn": False, "localStorageCapacityIsolation": False,
@@ -57,7 +58,8 @@ PartitionName=all Nodes={NODE} Default=YES State=UP
 
 
 def put(guest: Guest, path: str, content: str | dict[str, Any]) -> None:
-    (guest.folder / "upload").write_text(content if isinstance(content, str) else json.dumps(content))
+    text = content if isinstance(content, str) else json.dumps(content)
+    (guest.folder / "upload").write_text(text)
     guest.run(f"install -D -m 644 upload {path}")
 
 
@@ -103,5 +105,6 @@ def start_slurm(guest: Guest) -> None:
     guest.run("mkdir -p /run/munge /run/slurm-state /run/slurm-spool /etc/munge /var/log/munge "
               "/var/lib/munge && head -c 64 /dev/urandom >/etc/munge/munge.key && munged --force")
     for name in "slurmctld", "slurmd":
-        guest.run(f"systemd-run --unit={name} -p Delegate=yes {name} -D -L {guest.folder}/{name}.log")
+        guest.run(f"systemd-run --unit={name} -p Delegate=yes {name} -D "
+                  f"-L {guest.folder}/{name}.log")
     wait_for(lambda: guest.attempt("sinfo -h -o %t").stdout.strip() == "idle", "the node", 300)

@@ -1,4 +1,4 @@
-"""Who is using an emulated server, under the real kubelet and the real Slurm, in a real Prometheus."""
+"""Who is using an emulated server, under the real kubelet and Slurm, in a real Prometheus."""
 
 import re
 import time

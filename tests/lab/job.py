@@ -1,4 +1,4 @@
-"""job.py CGROUP CPU SECONDS runs in the guest: a busy job in a cgroup that lives as long as it does.
+"""job.py CGROUP CPU SECONDS runs in the guest: a busy job whose cgroup lives as long as it does.
 
 It prints the CPU seconds that the job had there, by the scheduler's own account.
 """

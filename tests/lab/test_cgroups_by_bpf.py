@@ -13,14 +13,15 @@ import pytest
 from harness import EXPORTER, Daemon, wait_for
 from lab.comparison import TOLERANCE
 from lab.guest import boot
-from lab.test_cgroups import (BUSY_CPU, INSTRUCTIONS, METRICS, NOT_BUSY, ROOT, assert_true_rates,
-                              events_open, page_with, spin_in)
+from lab.test_cgroups import (BUSY_CPU, EVENT, INSTRUCTIONS, METRICS, NOT_BUSY, ROOT,
+                              assert_true_rates, events_open, page_with, spin_in)
 
 CHECKOUT = Path(__file__).parents[2]
 JOB = f"/usr/bin/python3 -IS {Path(__file__).with_name('job.py')}"
 SECONDS = "pmu_cgroup_cpu_seconds_total"
 TWO_EVENTS = "sets: {two: {events: ['cpu/event=0xc4/', 'cpu/event=0xc5/']}}"
-APPS = "collectors: {cgroup: {enabled: true, method: bpf, patterns: [/apps/*], granularity: socket}}"
+APPS = ("collectors: {cgroup: {enabled: true, method: bpf, patterns: [/apps/*], "
+        "granularity: socket}}")
 
 
 def run_job(guest, cgroup, seconds):
@@ -99,7 +100,7 @@ def test_it_shares_cores_events_and_survives_a_yield_hotplug_and_a_kill(tmp_path
         page = guest.scrape()
         assert page.total(SECONDS) < page.at - started - 5
 
-        assert guest.run(f"{EXPORTER} yield -- ls -l /proc/{pid}/fd").count("perf_event") == 0
+        assert guest.run(f"{EXPORTER} yield -- ls -l /proc/{pid}/fd").count(EVENT) == 0
         page_with(guest, lambda page: page.select(INSTRUCTIONS))
         assert_true_rates(guest, guest.measure(8), "/apps/busy")
         guest.end(loop)
@@ -118,7 +119,7 @@ def test_it_shares_cores_events_and_survives_a_yield_hotplug_and_a_kill(tmp_path
 def test_a_recording_has_a_pod_and_a_job_that_ended_within_it(tmp_path):
     job, container = "/system.slice/slurmstepd.scope/job_7", "c0" * 32
     with boot("icx", tmp_path) as guest:
-        guest.run(f"mkdir -p /var/log/containers; touch /var/log/containers/web_shop_app-{container}.log")
+        guest.run(f"install -D /dev/null /var/log/containers/web_shop_app-{container}.log")
         spin_in(guest, f"/kubepods/pod1/{container}", 2)
         recorder = guest.spawn(f"{NOT_BUSY} {EXPORTER} record job.rec --collector.cgroup")
         wait_for(lambda: "anon_inode:bpf" in guest.run(f"ls -l /proc/{recorder}/fd; true") and

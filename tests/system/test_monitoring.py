@@ -141,7 +141,8 @@ def prometheus(tmp_path_factory):
                    for name in MACHINES]
         fcntl.flock(stack.enter_context(open(folder / "lock", "w")), fcntl.LOCK_SH)
         yielding = target("made-up", *machine.flags, f"--yield.file={folder}/lock")
-        pods = target("pods", f"--replay={ROOT}/tests/recordings/icx-cgroups.rec", "--collector.cgroup")
+        pods = target("pods", f"--replay={ROOT}/tests/recordings/icx-cgroups.rec",
+                      "--collector.cgroup")
         rome = target("zen2", f"--replay={ROOT}/tests/recordings/zen3-unsplit.rec",
                       f"--platform.file={ROOT}/tests/recordings/zen3-unsplit.yaml",
                       f"--config.file={folder}/peak.yaml")

@@ -7,8 +7,10 @@ import pytest
 from harness import ROOT, Daemon, Prometheus
 
 RULES = ROOT / "deploy/prometheus/rules.yaml"
-PANELS = [panel for panel in json.loads(
-    (ROOT / "deploy/grafana/dashboards/workloads.json").read_text())["panels"] if "targets" in panel]
+DASHBOARD = json.loads((ROOT / "deploy/grafana/dashboards/workloads.json").read_text())
+PANELS = [panel for panel in DASHBOARD["panels"] if "targets" in panel]
+CHOICES = {"job": "fleet", "instance": "icx", "namespace": ".*", "slurm_job": "7"}
+RECORDING = ROOT / "tests/recordings/icx-cgroups.rec"
 IDLE = {"groups": [{"name": "own", "rules": [{
     "record": "socket:pmu_idle_power_watts:known",
     "expr": "0 * socket:pmu_package_power_watts:steady + 50"}]}]}
@@ -27,7 +29,7 @@ def prometheus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workloads")
     (folder / "rules.yaml").write_text(shortened(RULES.read_text()))
     (folder / "idle.yaml").write_text(json.dumps(IDLE))
-    with Daemon(f"--replay={ROOT}/tests/recordings/icx-cgroups.rec", "--collector.cgroup") as daemon:
+    with Daemon(f"--replay={RECORDING}", "--collector.cgroup") as daemon:
         job = {"job_name": "fleet",
                "static_configs": [{"targets": [daemon.address], "labels": {"instance": "icx"}}]}
         with Prometheus(folder, job, interval="2s",
@@ -48,7 +50,7 @@ def test_the_estimates_and_idle_power_add_up_to_what_is_measured(prometheus):
 def test_a_panel_names_the_workloads(prometheus, panel):
     for target in panel["targets"]:
         query = shortened(target["expr"])
-        for variable, value in dict(job="fleet", instance="icx", namespace=".*", slurm_job="7").items():
+        for variable, value in CHOICES.items():
             query = query.replace(f"${variable}", value)
         rows = prometheus.query(query)
         assert all(row.value > 0 for row in rows), rows
