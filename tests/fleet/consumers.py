@@ -102,6 +102,7 @@ def start_slurm(guest: Guest) -> None:
     install_programs(guest)
     put(guest, "/etc/slurm/slurm.conf", SLURM_CONFIG)
     put(guest, "/etc/slurm/cgroup.conf", "CgroupPlugin=cgroup/v2\nIgnoreSystemd=yes\n")
+    guest.run("cd /usr/sbin && for name in slurm*-wlm; do ln -sf $name ${name%-wlm}; done")
     guest.run("mkdir -p /run/munge /run/slurm-state /run/slurm-spool /etc/munge /var/log/munge "
               "/var/lib/munge && head -c 64 /dev/urandom >/etc/munge/munge.key && munged --force")
     for name in "slurmctld", "slurmd":

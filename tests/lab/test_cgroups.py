@@ -40,6 +40,11 @@ def events_open(guest, pid):
     return guest.run(f"ls -l /proc/{pid}/fd").count(EVENT)
 
 
+def matches(page):
+    """A scrape can time out while thousands of events are opened, and then it has none."""
+    return sum(sample.value for sample in page.select("pmu_cgroups"))
+
+
 def page_with(guest, holds):
     return wait_for(lambda: holds(page := guest.scrape(within=5)) and page, "the page", 120)
 
@@ -75,14 +80,14 @@ def test_cgroups_match_the_truth_through_the_opener_and_survive_change(tmp_path)
             guest.end(loop)
 
             guest.run(f"mkdir {ROOT}/jobs && cd {ROOT}/jobs && mkdir $(seq 497 -1 0)")
-            page = page_with(guest, lambda page: page.total("pmu_cgroups") == 500)
+            page = page_with(guest, lambda page: matches(page) == 500)
             assert page.value("pmu_cgroups", state="skipped") == 436
             assert {sample.labels["cgroup"] for sample in page.select(INSTRUCTIONS)} == {
                 "/apps/busy", "/apps/idle", *(f"/jobs/{job}" for job in range(436, 498))}
             assert events_open(guest, pid) == for_core + 64 * each
 
             guest.run(f"rmdir {ROOT}/jobs/*/")
-            page_with(guest, lambda page: page.total("pmu_cgroups") == 2)
+            page_with(guest, lambda page: matches(page) == 2)
             assert events_open(guest, pid) == for_core + 2 * each
             assert events_open(guest, opener) == 0
 
