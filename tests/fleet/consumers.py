@@ -103,6 +103,8 @@ def start_slurm(guest: Guest) -> None:
     put(guest, "/etc/slurm/slurm.conf", SLURM_CONFIG)
     put(guest, "/etc/slurm/cgroup.conf", "CgroupPlugin=cgroup/v2\nIgnoreSystemd=yes\n")
     guest.run("cd /usr/sbin && for name in slurm*-wlm; do ln -sf $name ${name%-wlm}; done")
+    # Slurm finds nothing to listen on while the guest has no address but 127.0.0.1.
+    guest.run("busybox ip address add 10.9.0.1/32 dev lo")
     guest.run("mkdir -p /run/munge /run/slurm-state /run/slurm-spool /etc/munge /var/log/munge "
               "/var/lib/munge && head -c 64 /dev/urandom >/etc/munge/munge.key && munged --force")
     for name in "slurmctld", "slurmd":
