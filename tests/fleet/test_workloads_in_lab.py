@@ -30,12 +30,14 @@ def watching(guest, folder, **job):
 
 
 def assert_estimates_add_up(prometheus, by):
-    prometheus.await_query(f"socket:pmu_idle_power_watts:estimated == {IDLE_WATTS}", 600)
-    prometheus.await_query("cgroup:pmu_power_watts:estimated > 1", 120)
-    parts = " + ".join(f"sum by ({by}) ({rule}_watts:estimated)" for rule in (
+    # Rules are evaluated one by one, so the present can hold results of two evaluations.
+    settled = "offset 15s"
+    prometheus.await_query(f"socket:pmu_idle_power_watts:estimated {settled} == {IDLE_WATTS}", 600)
+    prometheus.await_query(f"cgroup:pmu_power_watts:estimated {settled} > 1", 120)
+    parts = " + ".join(f"sum by ({by}) ({rule}_watts:estimated {settled})" for rule in (
         "cgroup:pmu_power", "socket:pmu_idle_power", "socket:pmu_unattributed_power"))
     shares = prometheus.await_query(
-        f'({parts}) / sum by ({by}) (socket:pmu_power_watts:sum{{domain="package"}})')
+        f'({parts}) / sum by ({by}) (socket:pmu_power_watts:sum{{domain="package"}} {settled})')
     print("estimates and idle over the measured power:", shares)
     assert [share.value for share in shares] == pytest.approx([1] * (2 if by else 1))
 
