@@ -123,7 +123,8 @@ Error explain_denial(Host& host, Error error) {
     error.fix =
         "the process has the capability, so a seccomp filter, a security module or a user "
         "namespace is in the way; in a container, allow perf_event_open, which CRI-O and Podman "
-        "before October 2025 do only with CAP_SYS_ADMIN, use the SELinux type spc_t, and use the host's "
+        "before October 2025 do only with CAP_SYS_ADMIN, use the SELinux type spc_t, and use the "
+        "host's "
         "user namespace";
   }
   return error;

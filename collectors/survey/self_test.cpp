@@ -32,7 +32,11 @@ Result<bool> undercounts(Host& host) {
 Result<std::unique_ptr<PerfGroup>> open_site(Host& host, const Site& site) {
   if (!site.pmu->is_perf()) return invalid(site.pmu->name + " is no PMU of the kernel's");
   const auto& perf = std::get<PerfSpec>(site.pmu->kind);
-  return host.open_perf_group({.pmu = site.pmu->name, .perf_type = perf.type, .cpu = site.box->cpu, .counters = {site.counter}, .excludes_guests = perf.excludes_guests});
+  return host.open_perf_group({.pmu = site.pmu->name,
+                               .perf_type = perf.type,
+                               .cpu = site.box->cpu,
+                               .counters = {site.counter},
+                               .excludes_guests = perf.excludes_guests});
 }
 
 /// Whether the clock counts; an error if it held no counter for some of the time.

@@ -122,7 +122,7 @@ def first_run(folder: Path) -> Iterator[Row]:
                                  env={**os.environ, "CCACHE_DISABLE": "1"})
         _, child.returncode, usage = os.wait4(child.pid, 0)
         assert child.returncode == 0
-        return usage.ru_utime + usage.ru_stime
+        return float(usage.ru_utime + usage.ru_stime)
 
     yield Row("A first `./run`, with no compiler cache", "CPU s", seconds_for("HEAD"),
               f"commit {FIRST_RELEASE}", seconds_for(FIRST_RELEASE), 0.5)

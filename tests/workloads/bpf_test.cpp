@@ -242,8 +242,7 @@ TEST(CgroupsByBpf, WhereItIsRefusedAutoSaysWhatPerfCostsAndBpfSaysWhy) {
   };
   Rig rig{"icelake-sp", any_top_cgroup(), mount};
   rig.tick();
-  EXPECT_THAT(rig.sample(kCgroupSeconds, of_cgroup("/job")),
-              is_about(8));
+  EXPECT_THAT(rig.sample(kCgroupSeconds, of_cgroup("/job")), is_about(8));
   EXPECT_THAT(rig.collector("cgroup").plan().warnings,
               Contains(AllOf(HasSubstr("five descriptors"), HasSubstr("load the BPF program"))));
   rig.settings.collectors["cgroup"].lists["method"] = {"bpf"};
