@@ -91,8 +91,8 @@ void CgroupTable::update(Feed& feed, double shortest_window) {
   }
   const Window window = feed.tally().window();
   CgroupRound round{to_seconds(window.enabled), window.running < window.enabled};
-  if ((gauge_seconds_ += round.seconds) >= shortest_window)
-    round.gauge_seconds = std::exchange(gauge_seconds_, 0);
+  gauge_seconds_ += round.seconds;
+  if (gauge_seconds_ >= shortest_window) round.gauge_seconds = std::exchange(gauge_seconds_, 0);
   for (auto& [path, member] : roster_.members()) {
     if (member.ids > 0) member.totals.settle(plan_, round);
   }
