@@ -119,7 +119,9 @@ std::optional<Error> why_unfit(const CollectorPlan& plan) {
   if (plan.problem) return plan.problem;
   std::map<std::string, std::size_t> columns;
   for (const SourceSpec& group : plan.sources) {
-    if ((columns[group.box()] += group.counters.size() + 1) <= kMostCgroupColumns) continue;
+    std::size_t& taken = columns[group.box()];
+    taken += group.counters.size() + 1;
+    if (taken <= kMostCgroupColumns) continue;
     return Error{Reason::kInvalid,
                  fmt::format("by cgroup, a set can have {} events, less one for each group of them",
                              kMostCgroupColumns),
