@@ -42,7 +42,7 @@ class BpfSource final : public Source {
   Result<void> read(Reading& reading) override {
     const Duration waited_before = waited_;
     std::vector<CpuId> working;
-    const auto groups_read = read_groups(reading, working);
+    auto groups_read = read_groups(reading, working);
     auto bookings = accounts_->drain(working);
     if (!bookings) return Error{bookings.error()}.with_cause(Cause::kSourceDied);
     // The clock stands still both in a guest and without a counter, and only the second is to be

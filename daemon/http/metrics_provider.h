@@ -25,7 +25,7 @@ class MetricsProvider {
   virtual ~MetricsProvider() = default;
 
   /// Calls `go` as soon as the collectors are known, which while starting they are not.
-  virtual void when_planned(std::function<void()> go) { go(); }
+  virtual void when_planned(const std::function<void()>& go) { go(); }
 
   /// Gathers the whole page for these collectors, or for all if none is named. The names are
   /// sorted, distinct and among those of states(). Calls `done` once within `allowed`, from any

@@ -208,9 +208,9 @@ void Scheduler::reconcile(PlannedMachine planned_machine) {
   for (const auto& go : std::exchange(awaiting_a_plan_, {})) go();
 }
 
-void Scheduler::when_planned(std::function<void()> go) {
+void Scheduler::when_planned(const std::function<void()>& go) {
   if (machine_) return go();
-  awaiting_a_plan_.push_back(std::move(go));
+  awaiting_a_plan_.push_back(go);
 }
 
 void Scheduler::set_reloaded_well(bool well) { exporter_.reloaded_well = well; }

@@ -36,7 +36,7 @@ class Scheduler final : public MetricsProvider {
   /// Whether every collector has given up its programmable counters.
   bool has_released() const;
 
-  void when_planned(std::function<void()> go) override;
+  void when_planned(const std::function<void()>& go) override;
   void scrape(std::vector<std::string> collectors, Duration allowed, ScrapeDone done) override;
   bool ready() const override;
   std::vector<CollectorState> states() const override;
