@@ -60,6 +60,9 @@ def page_at(port):
 
 
 def blocks_sigterm(process):
+    """The kernel shows a signal as unblocked while the process waits for it."""
+    if "sigtimedwait" in Path(f"/proc/{process.pid}/wchan").read_text():
+        return True
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(status.split("SigBlk:")[1].split()[0], 16) >> (signal.SIGTERM - 1) & 1
 
