@@ -15,7 +15,7 @@ TEST_PACKAGES=(
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
   chromium chromium-driver fonts-dejavu-core g++-aarch64-linux-gnu git liblua5.1-0
-  libmunge2 lintian man-db python3-selenium systemd
+  libmunge2 lintian man-db python3-jsonschema python3-selenium systemd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 
@@ -68,6 +68,13 @@ provide_kubernetes() {
   [[ ! -e build/tools/conda/bin/kubelet ]] && command -v micromamba >/dev/null || return 0
   micromamba create -qy -p "$PWD/build/tools/conda" -c conda-forge \
     docker-compose etcd kubernetes-client kubernetes-helm kubernetes-node kubernetes-server
+}
+
+# Without npm, the test of the dashboards against Grafana's schema skips.
+provide_grafana_schema() {
+  [[ ! -d build/tools/npm/node_modules ]] && command -v npm >/dev/null || return 0
+  npm install --silent --ignore-scripts --prefix build/tools/npm \
+    @grafana/schema@11.3.1 typescript-json-schema@0.65.1
 }
 
 # A container engine and Slurm are for the lab's guest. Installed, they would start here.

@@ -9,11 +9,15 @@ namespace pmu {
 namespace {
 
 SeriesDefinition read_series(const Yaml& yaml) {
-  yaml.allow_keys({"role", "labels", "node", "optional", "instead_of"});
+  yaml.allow_keys({"role", "labels", "node", "optional", "instead_of", "times_highest"});
   SeriesDefinition series{.role = yaml.required("role").text(),
                           .optional = yaml["optional"].flag(),
                           .instead_of = yaml["instead_of"].text()};
   for (const auto& [key, value] : yaml["labels"].entries()) series.labels[key] = value.text();
+  if (const Yaml part = yaml["times_highest"]) {
+    part.allow_keys({"role", "by"});
+    series.times_highest = {part.required("role").text(), part.required("by").text()};
+  }
   const std::string node = yaml["node"].choice({"never", "unless_memory_only_nodes"});
   if (!node.empty())
     series.node = node == "never" ? NodeRule::kNever : NodeRule::kUnlessMemoryOnlyNodes;
@@ -21,14 +25,15 @@ SeriesDefinition read_series(const Yaml& yaml) {
 }
 
 MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
-  yaml.allow_keys({"help", "type", "buckets", "by", "granular", "highest", "lists_pci_devices",
-                   "counts_workloads", "names_workloads", "never_zero", "share_of", "if_exceeded",
-                   "series"});
+  yaml.allow_keys({"help", "type", "buckets", "by", "granular", "highest", "whole_machine",
+                   "lists_pci_devices", "counts_workloads", "names_workloads", "never_zero",
+                   "share_of", "if_exceeded", "series"});
   MetricDefinition metric{.name = name,
                           .help = yaml.required("help").text(),
                           .by = yaml["by"].texts(),
                           .granular = yaml["granular"].flag(true),
                           .highest = yaml["highest"].flag(),
+                          .whole_machine = yaml["whole_machine"].flag(),
                           .lists_pci_devices = yaml["lists_pci_devices"].flag(),
                           .counts_workloads = yaml["counts_workloads"].flag(),
                           .names_workloads = yaml["names_workloads"].flag(),
@@ -44,15 +49,16 @@ MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
 }
 
 OptionDefinition read_option(const Yaml& yaml) {
-  yaml.allow_keys({"kind", "default", "choices", "help"});
-  OptionDefinition option{.help = yaml.required("help").text()};
+  yaml.allow_keys({"kind", "default", "choices", "selects", "help"});
+  OptionDefinition option{.choices = yaml["choices"].texts(),
+                          .selects = yaml["selects"].text(),
+                          .help = yaml.required("help").text()};
   const std::string kind = yaml.required("kind").choice(
       {"number", "count", "flag", "list", "choice", "folder", "duration"});
   if (kind == "choice" || kind == "folder") {
     option.kind =
         kind == "choice" ? OptionDefinition::Kind::kChoice : OptionDefinition::Kind::kFolder;
     option.default_list = {yaml.required("default").text()};
-    option.choices = yaml["choices"].texts();
   }
   if (kind == "duration") {
     option.kind = OptionDefinition::Kind::kDuration;
@@ -74,12 +80,13 @@ OptionDefinition read_option(const Yaml& yaml) {
 }
 
 CollectorDefinition read_collector(const Yaml& yaml) {
-  yaml.allow_keys({"collector", "help", "on_by_default", "priority", "interval", "granularities",
-                   "default_granularity", "workloads", "shares_counters_with", "on_every_socket",
-                   "options", "metrics", "events", "probes", "roles"});
+  yaml.allow_keys({"collector", "help", "on_by_default", "gives_way", "priority", "interval",
+                   "granularities", "default_granularity", "workloads", "shares_counters_with",
+                   "on_every_socket", "options", "metrics", "events", "probes", "roles"});
   CollectorDefinition collector{.name = yaml.required("collector").text(),
                                 .help = yaml.required("help").text(),
                                 .on_by_default = yaml["on_by_default"].flag(true),
+                                .gives_way = yaml["gives_way"].flag(),
                                 .priority = yaml["priority"].small_integer(),
                                 .default_granularity = yaml["default_granularity"].text()};
   collector.interval = yaml["interval"].duration(collector.interval);

@@ -51,6 +51,7 @@ void read_limits(const Yaml& yaml, Limits& limits) {
       if (counter["leader"]) limits.fixed.back().leader = counter["leader"].integer();
     }
   }
+  if (yaml["paired"]) limits.paired = read_numbers(yaml["paired"]);
   if (yaml["restricted"]) limits.restricted = read_restricted(yaml["restricted"]);
 }
 
@@ -66,7 +67,8 @@ void read_unit(const Yaml& yaml, UnitDescription& unit) {
                    "unwired",         "distinct_by",
                    "ports",           "falls_at_wrap",
                    "sticks_at_bits",  "since_linux",
-                   "once_per_socket", "slice_kibibytes"});
+                   "once_per_socket", "slice_kibibytes",
+                   "paired"});
   read_limits(yaml, unit.limits);
   unit.counters_without_smt =
       read_counters(yaml["counters_without_smt"], unit.counters_without_smt);
@@ -86,6 +88,12 @@ void read_unit(const Yaml& yaml, UnitDescription& unit) {
                   .first_device = ports["first_device"].small_integer()};
     if (ports["chipset_stack"]) unit.ports->chipset_stack = ports["chipset_stack"].small_integer();
   }
+}
+
+OffByDefault read_off_by_default(const Yaml& yaml) {
+  if (!yaml.is_map()) return {.reason = yaml.text()};
+  yaml.allow_keys({"reason", "roles", "unless_it_fits"});
+  return {yaml.required("reason").text(), yaml["roles"].texts(), yaml["unless_it_fits"].flag()};
 }
 
 void read_platform(const Yaml& yaml, Platform& platform) {
@@ -110,7 +118,7 @@ void read_platform(const Yaml& yaml, Platform& platform) {
     if (!unit) platform.units.erase(family);
   }
   for (const auto& [collector, reason] : yaml["off_by_default"].entries()) {
-    platform.off_by_default[collector] = reason.text();
+    platform.off_by_default[collector] = read_off_by_default(reason);
     if (!reason) platform.off_by_default.erase(collector);
   }
   read_quirks(yaml["quirks"], platform.quirks);

@@ -116,6 +116,9 @@ Result<void> check_names(const Yaml& file, const Platform& platform) {
   });
   for (const auto& [name, reason] : file["off_by_default"].entries()) {
     require(reason, name, known.collectors, "there is no collector '{}'");
+    for (const Yaml& role : reason.is_map() ? reason["roles"].items() : std::vector<Yaml>{}) {
+      require(role, role.text(), known.defined, "there is no role '{}'");
+    }
   }
   check_data_file(file, "registers");
   check_data_file(file, "likwid");

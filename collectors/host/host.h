@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,9 @@ class Host {
   virtual Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(
       const AccountsShape& shape) = 0;
 
+  /// Sends AMD's /dev/hsmp a query that has no argument, and gives the one word of its answer.
+  virtual Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) = 0;
+
   /// The monotonic clock.
   virtual Duration now() = 0;
   virtual void sleep(Duration duration) = 0;
@@ -75,6 +79,9 @@ class Host {
 
   /// Runs a known loop, and gives the instructions counted over those it has.
   virtual Result<double> count_known_loop() = 0;
+
+  /// Of a recording, the CounterSpec::key() of each counter that it has.
+  virtual std::set<std::string> recorded_counters() { return {}; }
 
   using Measurement = std::function<Result<std::vector<double>>()>;
 

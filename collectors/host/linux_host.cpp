@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -20,6 +21,15 @@ namespace {
 
 // Enough for /proc/cpuinfo with thousands of CPUs.
 constexpr std::size_t kFileLimit = std::size_t{16} << 20;
+
+/// The kernel's struct hsmp_message, whose header only x86 has.
+struct HsmpMessage {
+  std::uint32_t id = 0;
+  std::uint16_t arguments = 0;
+  std::uint16_t answers = 1;
+  std::array<std::uint32_t, 8> words{};
+  std::uint16_t socket = 0;
+};
 
 class LinuxNumberFile final : public NumberFile {
  public:
@@ -126,6 +136,16 @@ Result<std::unique_ptr<NumberFile>> LinuxHost::open_number_file(const CounterSpe
   auto file = opener_.open_file(mounted(spec.path), false);
   if (!file) return file.error();
   return std::make_unique<LinuxNumberFile>(*std::move(file), mounted(spec.path));
+}
+
+Result<std::uint32_t> LinuxHost::ask_hsmp(int socket, std::uint32_t message) {
+  // Opened for reading, the device takes queries and no settings.
+  const auto device = opener_.open_file("/dev/hsmp", false);
+  if (!device) return device.error();
+  HsmpMessage query{.id = message, .socket = static_cast<std::uint16_t>(socket)};
+  if (::ioctl(device->get(), _IOWR(0xf8, 0, HsmpMessage), &query) == 0) return query.words[0];
+  const int code = errno;
+  return system_error(code, fmt::format("ask /dev/hsmp for message {:#x}", message));
 }
 
 Duration LinuxHost::now() { return std::chrono::steady_clock::now().time_since_epoch(); }

@@ -125,6 +125,8 @@ void set_constants(Host& host, Machine& machine) {
   std::set<std::tuple<int, int, int>> cores;
   for (const auto& cpu : machine.cpus) cores.emplace(cpu.socket, cpu.die, cpu.core);
   const auto tables = sysfs::names(host, "/sys/firmware/acpi/tables");
+  const auto cxl_devices = sysfs::names(host, "/sys/bus/cxl/devices");
+  const auto is_memory = [](const std::string& device) { return device.starts_with("mem"); };
   const auto smt = sysfs::number(host, fmt::format("{}/smt/active", sysfs::kCpus));
   const auto count = [](const auto& things) { return static_cast<double>(things.size()); };
   machine.constants = {
@@ -136,6 +138,8 @@ void set_constants(Host& host, Machine& machine) {
       {"num_cpus_online", count(machine.cpus)},
       {"num_numa_nodes", std::max(count(machine.nodes), 1.0)},
       {"has_pmem", std::ranges::count(tables, "NFIT") > 0 ? 1 : 0},
+      {"has_cxl", std::ranges::any_of(cxl_devices, is_memory) ? 1 : 0},
+      {"is_guest", machine.processor.hypervisor ? 1 : 0},
       {"has_deep_idle", can_sleep_deeply(host, machine) ? 1 : 0},
   };
 }

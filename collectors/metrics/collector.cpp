@@ -156,7 +156,7 @@ void Collector::update_series(bool takes_sample) {
   for (const CeilingPlan& ceiling : plan_.ceilings) {
     Series& gauge = series_[ceiling.gauge];
     Series& shares = series_[ceiling.shares];
-    if (shares.take_excess()) gauge.refute();
+    if (shares.take_excess() && ceiling.can_refute) gauge.refute();
     if (!gauge.is_refuted()) continue;
     gauge.withhold();
     shares.withhold();

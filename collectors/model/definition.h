@@ -40,6 +40,12 @@ struct Bindings {
 /// When the node of the boxes is also the node of what they count.
 enum class NodeRule { kAlways, kUnlessMemoryOnlyNodes, kNever };
 
+/// A factor of a series: the highest value that a role has in any part of the series' place.
+struct HighestPart {
+  std::string role;
+  std::string by;  ///< The label that tells the parts apart.
+};
+
 /// The series of a metric that show one role: one for each place that has boxes.
 struct SeriesDefinition {
   std::string role;
@@ -47,6 +53,7 @@ struct SeriesDefinition {
   NodeRule node = NodeRule::kAlways;
   bool optional = false;   ///< Many machines lack it, so its absence is not worth a report.
   std::string instead_of;  ///< A role. The series exists only where that one cannot be had.
+  std::optional<HighestPart> times_highest;
 };
 
 struct MetricDefinition {
@@ -60,6 +67,7 @@ struct MetricDefinition {
   std::vector<std::string> by;
   bool granular = true;            ///< The collector's granularity splits it further.
   bool highest = false;            ///< An input is the highest of its boxes, not their sum.
+  bool whole_machine = false;      ///< Its one series has no label of a place.
   bool lists_pci_devices = false;  ///< One series, of value 1, for each device behind a port.
   bool counts_workloads = false;   ///< Its roles are `counted`, `skipped` and `nested`.
   bool names_workloads = false;    ///< One series, of value 1, with the names of each cgroup.
@@ -77,6 +85,7 @@ struct OptionDefinition {
   std::optional<double> default_value;    ///< A duration is in seconds.
   std::vector<std::string> default_list;  ///< A choice or a folder is a list of one.
   std::vector<std::string> choices;
+  std::string selects;  ///< A label. A series that has it is kept only if its value is in the list.
   std::string help;
 };
 
@@ -88,8 +97,10 @@ struct CollectorDefinition {
   std::string name;
   std::string help;
   bool on_by_default = true;
-  std::string why_off;  ///< If it is the platform that leaves it off.
-  int priority = 0;     ///< When descriptors run short, the lowest is dropped first.
+  std::string why_off;         ///< If it is the platform that leaves it off.
+  bool on_if_it_fits = false;  ///< Although off, it is on where its events find counters free.
+  bool gives_way = false;  ///< Users had sets of this name before it existed, and those replace it.
+  int priority = 0;        ///< When descriptors run short, the lowest is dropped first.
   Duration interval = std::chrono::seconds{60};  ///< Between reads when nobody scrapes.
   std::map<std::string, std::vector<std::string>> granularities;  ///< Each one's box labels.
   std::string default_granularity;

@@ -70,6 +70,8 @@ struct Encoding {
   bool exclude_kernel = false;
 
   int event_code() const { return static_cast<int>(config[0] & 0xff); }
+  /// AMD's cores have four more bits of the code, from bit 32.
+  int long_event_code() const { return event_code() | static_cast<int>(config[0] >> 24 & 0xf00); }
   int umask() const { return static_cast<int>(config[0] >> 8 & 0xff); }
 
   auto operator<=>(const Encoding&) const = default;

@@ -61,6 +61,7 @@ struct Machine {
   std::vector<Pmu> pmus;
   std::map<std::string, Error> missing;  ///< Why a family that the platform has is not in `pmus`.
   std::vector<PciDevice> pci_devices;
+  std::set<std::string> recorded_counters;  ///< In a replay, the CounterSpec::key() of each.
   std::map<std::string, double> constants;  ///< Formulas' `#name`, in lower case.
 };
 

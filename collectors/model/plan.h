@@ -61,6 +61,7 @@ struct CeilingPlan {
   std::size_t shares = 0;
   std::string name;  ///< Of the gauge, with its labels.
   std::string fix;
+  bool can_refute = true;  ///< The highest of several noisy shares cannot show the gauge wrong.
 
   bool operator==(const CeilingPlan&) const = default;
 };

@@ -47,6 +47,13 @@ struct ProcessorMatch {
   bool gives_way = false;
 };
 
+/// What a platform leaves off until the collector is asked for by name.
+struct OffByDefault {
+  std::string reason;
+  std::vector<std::string> roles;  ///< If there are any, the rest of the collector stays on.
+  bool unless_it_fits = false;
+};
+
 /// How far a platform file has been checked.
 enum class Evidence { kDocuments, kEventList, kLab };
 
@@ -62,7 +69,7 @@ struct Platform {
   std::map<std::string, UnitDescription> units;
   std::vector<QuirkRule> quirks;
   Bindings bindings;
-  std::map<std::string, std::string> off_by_default;  ///< Collectors, each with the reason.
+  std::map<std::string, OffByDefault> off_by_default;  ///< By collector.
 };
 
 /// The number of things that the match names, or -1 if it does not hold.

@@ -71,6 +71,8 @@ struct Limits {
   bool one_filter = false;    ///< Events run together only if they agree on config1.
   /// Event codes (the low byte of config) that only some general counters can count.
   std::map<std::uint64_t, std::uint32_t> restricted;
+  /// Event codes of AMD's cores that take an even counter and the one after it.
+  std::vector<int> paired;
   double max_rate = 0;               ///< More counts a second than this are a fault; 0 is no limit.
   std::optional<Duration> wraps_in;  ///< Reads further apart than this can miss a wrap.
   Duration refresh{};  ///< Readings closer together than this would be a side channel.

@@ -125,8 +125,18 @@ struct QatSpec {
   bool operator==(const QatSpec&) const = default;
 };
 
-using SourceKind =
-    std::variant<PerfSpec, CgroupSpec, BpfSpec, DirectSpec, FileSpec, ResctrlSpec, QatSpec>;
+/// The Host System Management Port of one AMD socket, which gives the state of the moment.
+struct HsmpSpec {
+  int socket = 0;
+  std::string folder;  ///< Of its files. Without one, it is reached through /dev/hsmp.
+
+  static constexpr SourceRules kRules{.grouping = Grouping::kAllTogether};
+  std::string place() const { return "socket " + std::to_string(socket); }
+  bool operator==(const HsmpSpec&) const = default;
+};
+
+using SourceKind = std::variant<PerfSpec, CgroupSpec, BpfSpec, DirectSpec, FileSpec, ResctrlSpec,
+                                QatSpec, HsmpSpec>;
 
 inline SourceRules rules_of(const SourceKind& kind) {
   return std::visit([](const auto& spec) { return spec.kRules; }, kind);

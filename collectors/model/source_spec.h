@@ -26,6 +26,8 @@ struct CounterSpec {
   bool counts_as(const CounterSpec& other) const {
     return encoding == other.encoding && path == other.path && cpu_clock == other.cpu_clock;
   }
+  /// What a recording calls it.
+  std::string key() const;
   bool operator==(const CounterSpec&) const = default;
 };
 

@@ -29,8 +29,8 @@ std::vector<CeilingPlan> find_ceilings(const CollectorDefinition& definition,
       const auto gauge = gauges.find(socket);
       if (gauge == gauges.end()) continue;
       const auto& [position, labels] = gauge->second;
-      ceilings.push_back(
-          {position, shares.first, metric.share_of + braced(*labels), metric.if_exceeded});
+      ceilings.push_back({position, shares.first, metric.share_of + braced(*labels),
+                          metric.if_exceeded, !metric.series.front().times_highest});
     }
   }
   return ceilings;

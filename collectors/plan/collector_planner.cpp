@@ -6,6 +6,7 @@
 
 #include "collectors/plan/caveats.h"
 #include "collectors/plan/ceilings.h"
+#include "collectors/plan/draft.h"
 #include "collectors/plan/packing.h"
 #include "collectors/plan/resolver.h"
 #include "collectors/plan/scopes.h"
@@ -14,15 +15,6 @@ namespace pmu {
 namespace {
 
 constexpr Duration kIdleInterval = std::chrono::seconds{60};
-
-/// A series whose counters have no groups yet.
-struct Draft {
-  std::shared_ptr<const Program> program;
-  std::vector<const Input*> inputs;
-  std::vector<std::vector<const Site*>> sites;
-  const MetricDefinition* metric = nullptr;
-  bool optional = false;
-};
 
 bool is_by_design(Cause cause) {
   return cause == Cause::kNoEvent || cause == Cause::kRuledOut || cause == Cause::kNeedsSwitch;
@@ -50,6 +42,7 @@ class CollectorPlanner {
                    const CollectorSettings& settings, ResolverOptions options)
       : definition_(definition),
         machine_(machine),
+        settings_(settings),
         granular_keys_(keys_of(definition, settings)),
         resolver_(definition.bindings, machine, preferring(std::move(options), granular_keys_)) {}
 
@@ -84,6 +77,7 @@ class CollectorPlanner {
   }
 
   std::vector<std::string> keys_of(const MetricDefinition& metric) const {
+    if (metric.whole_machine) return {};
     std::vector<std::string> keys{"socket"};
     if (metric.granular) {
       keys.emplace_back("die");
@@ -93,8 +87,39 @@ class CollectorPlanner {
     return keys;
   }
 
+  bool is_selected(const SeriesDefinition& series) const {
+    return std::ranges::all_of(definition_.options, [&](const auto& entry) {
+      const auto& [name, option] = entry;
+      const auto& list =
+          settings_.lists.contains(name) ? settings_.lists.at(name) : option.default_list;
+      return !series.labels.contains(option.selects) ||
+             std::ranges::count(list, series.labels.at(option.selects)) > 0;
+    });
+  }
+
+  /// It has no sites yet.
+  Draft draft_of(const Formula& formula) const {
+    Draft draft{.program = std::make_shared<const Program>(formula)};
+    for (const auto& name : draft.program->inputs()) draft.inputs.push_back(&resolver_.input(name));
+    return draft;
+  }
+
+  /// The parts of one socket. There are none where the role's boxes do not tell them apart.
+  std::vector<Draft> parts_of(const std::string& socket, const HighestPart& part) {
+    const auto& resolved = resolver_.role(part.role);
+    if (!resolved) return {};
+    const Draft each = draft_of(resolved->formula);
+    std::vector<Draft> parts;
+    for (Scope& scope : split_into_scopes(each.inputs, {"socket", part.by}, machine_).counted) {
+      if (scope.labels.at("socket") != socket || !scope.labels.contains(part.by)) continue;
+      parts.emplace_back(each).sites = std::move(scope.sites);
+    }
+    return parts;
+  }
+
   void draft_series(const MetricDefinition& metric, const SeriesDefinition& series, Family& family,
                     CollectorPlan& plan) {
+    if (!is_selected(series)) return;
     const bool is_a_stand_in = !series.instead_of.empty();
     if (is_a_stand_in && resolver_.role(series.instead_of)) return;
     const auto& resolved = resolver_.role(series.role);
@@ -105,9 +130,10 @@ class CollectorPlanner {
           {metric.name, series.labels, error, series.optional, is_by_design(error.cause)});
       return;
     }
-    const auto program = std::make_shared<const Program>(resolved->formula);
-    std::vector<const Input*> inputs;
-    for (const auto& name : program->inputs()) inputs.push_back(&resolver_.input(name));
+    Draft anywhere = draft_of(resolved->formula);
+    anywhere.metric = &metric;
+    anywhere.optional = series.optional;
+    const std::vector<const Input*>& inputs = anywhere.inputs;
 
     const bool has_node = series.node == NodeRule::kAlways ||
                           (series.node != NodeRule::kNever && !machine_.memory_only_nodes);
@@ -116,11 +142,18 @@ class CollectorPlanner {
     Scopes scopes = split_into_scopes(inputs, keys, machine_);
     report_gaps(metric, series, inputs, scopes, plan);
     for (auto& scope : scopes.counted) {
-      if (!has_node) scope.labels.erase("numa_node");
+      Draft draft = anywhere;
+      draft.sites = std::move(scope.sites);
+      if (const auto& part = series.times_highest) {
+        const std::vector<Draft> parts = parts_of(scope.labels.at("socket"), *part);
+        if (parts.empty()) continue;
+        draft = times_highest(resolved->formula, draft, resolver_.role(part->role)->formula, parts);
+      }
+      if (!has_node || metric.whole_machine) scope.labels.erase("numa_node");
       scope.labels.insert(series.labels.begin(), series.labels.end());
       scope.labels.insert(resolved->labels.begin(), resolved->labels.end());
       family.series.push_back(std::move(scope.labels));
-      drafts_.push_back({program, inputs, std::move(scope.sites), &metric, series.optional});
+      drafts_.push_back(std::move(draft));
     }
   }
 
@@ -141,7 +174,7 @@ class CollectorPlanner {
       note_socket(place);
       omit(place, left_to_isolation());
     }
-    if (series.optional || !definition_.on_every_socket) return;
+    if (series.optional || metric.whole_machine || !definition_.on_every_socket) return;
     for (const int socket : sockets_of(machine_)) {
       if (explained.contains(std::to_string(socket))) continue;
       omit({{"socket", std::to_string(socket)}},
@@ -230,6 +263,7 @@ class CollectorPlanner {
 
   const CollectorDefinition& definition_;
   const Machine& machine_;
+  const CollectorSettings& settings_;
   std::vector<std::string> granular_keys_;
   Resolver resolver_;
   std::vector<Draft> drafts_;

@@ -78,6 +78,8 @@ class Capacity {
         taken.push_back(fixed);
       } else if (fixed != nullptr && (fixed->config & 0xff) == 0) {
         masks.push_back(0);  // Its code is made up, and means nothing to a general counter.
+      } else if (std::ranges::count(pmu_.limits.paired, counter.encoding.long_event_code()) > 0) {
+        masks.insert(masks.end(), {all & 0x55555555, all & 0xaaaaaaaa});
       } else {
         masks.push_back(counter.counters == 0 ? all : counter.counters & all);
       }

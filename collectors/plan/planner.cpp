@@ -23,6 +23,25 @@ void drop_lone_writing_probes(const std::vector<CollectorDefinition>& definition
   }
 }
 
+/// A machine of one socket has no links to count, which can leave room for a collector.
+void turn_on_what_fits(const std::vector<CollectorDefinition>& definitions, const Machine& machine,
+                       const Settings& settings, Plan& plan) {
+  for (std::size_t i = 0; i < definitions.size(); ++i) {
+    if (!definitions[i].on_if_it_fits || plan.collectors[i].enabled) continue;
+    CollectorDefinition as_a_default = definitions[i];
+    as_a_default.on_by_default = true;
+    CollectorPlan trial = plan_collector(as_a_default, machine, settings);
+    Usage usage;
+    for (const CollectorPlan& collector : plan.collectors) usage.add(collector);
+    usage.add(trial);
+    const auto fits = [&](const UnitUse& use) {
+      return usage.counters[use.family] <= use.available;
+    };
+    if (!trial.problem && std::ranges::all_of(trial.units, fits))
+      plan.collectors[i] = std::move(trial);
+  }
+}
+
 void budget_descriptors(std::size_t limit, Plan& plan) {
   std::size_t needed = kReservedDescriptors;
   std::vector<CollectorPlan*> by_priority;
@@ -89,6 +108,7 @@ Plan make_plan(const std::vector<CollectorDefinition>& definitions, const Machin
     plan.collectors.push_back(comes_later ? CollectorPlan{}
                                           : plan_collector(definition, machine, settings));
   }
+  turn_on_what_fits(definitions, machine, settings, plan);
   drop_lone_writing_probes(definitions, machine, settings, plan);
   budget_descriptors(descriptor_limit, plan);
   mark_multiplexed_defaults(definitions, machine, settings, plan);

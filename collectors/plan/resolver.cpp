@@ -52,13 +52,17 @@ const Result<Resolved>& Resolver::role(const std::string& name, int depth) {
 }
 
 Result<Resolved> Resolver::choose(const std::vector<Binding>& bindings, int depth) {
-  std::optional<Resolved> coarser;
+  std::optional<Resolved> second_best;
+  int its_merit = -1;
   std::optional<Error> error;
   for (const auto& binding : bindings) {
     auto resolved = bind(binding, depth);
-    if (resolved && has_wanted_labels(resolved->formula)) return resolved;
     if (resolved) {
-      if (!coarser) coarser = *std::move(resolved);
+      const int merit = (has_wanted_labels(resolved->formula) ? 2 : 0) +
+                        (can_be_replayed(resolved->formula) ? 1 : 0);
+      if (merit == 3) return resolved;
+      if (merit > its_merit) second_best = *std::move(resolved);
+      its_merit = std::max(its_merit, merit);
       continue;
     }
     // The most telling error is one that is more than an absence, or else one with a fix.
@@ -67,7 +71,7 @@ Result<Resolved> Resolver::choose(const std::vector<Binding>& bindings, int dept
     };
     if (!error || rank(resolved.error()) > rank(*error)) error = resolved.error();
   }
-  if (coarser) return *std::move(coarser);
+  if (second_best) return *std::move(second_best);
   return error.value_or(invalid("a role has no formula"));
 }
 
@@ -212,6 +216,16 @@ Result<Input> Resolver::probe_input(const Probe& probe) const {
   }
   input->activity = std::move(activity->sites);
   return input;
+}
+
+/// A recording has the events that its release chose, which may not be today's first choice.
+bool Resolver::can_be_replayed(const Formula& formula) const {
+  return machine_.recorded_counters.empty() ||
+         std::ranges::all_of(names_in(formula), [&](const std::string& name) {
+           return name == kDurationName || input(name).kind != Input::Kind::kEvent ||
+                  input(name).sites.empty() ||
+                  machine_.recorded_counters.contains(input(name).sites.front().counter.key());
+         });
 }
 
 bool Resolver::has_wanted_labels(const Formula& formula) const {

@@ -62,6 +62,7 @@ class Resolver {
   Result<Input> event_input(const std::string& name) const;
   Result<Input> probe_input(const Probe& probe) const;
   bool has_wanted_labels(const Formula& formula) const;
+  bool can_be_replayed(const Formula& formula) const;
 
   const Bindings& bindings_;
   const Machine& machine_;

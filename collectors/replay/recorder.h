@@ -40,6 +40,10 @@ class Recorder final : public Host, public SourceOpener {
       const AccountsShape& shape) override {
     return host_.open_cgroup_accounts(shape);
   }
+  Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override {
+    return host_.ask_hsmp(socket, message);
+  }
+  std::set<std::string> recorded_counters() override { return host_.recorded_counters(); }
   Duration now() override { return host_.now(); }
   void sleep(Duration duration) override { host_.sleep(duration); }
   Privileges privileges() override { return host_.privileges(); }

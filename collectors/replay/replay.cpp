@@ -258,6 +258,17 @@ Result<std::unique_ptr<CgroupAccounts>> Replay::open_cgroup_accounts(
   return not_recorded("BPF");
 }
 
+Result<std::uint32_t> Replay::ask_hsmp(int /*socket*/, std::uint32_t /*message*/) {
+  return not_recorded("HSMP");
+}
+
+std::set<std::string> Replay::recorded_counters() {
+  std::set<std::string> keys;
+  for (const Track& track : recording_.tracks)
+    keys.insert(track.counters.begin(), track.counters.end());
+  return keys;
+}
+
 std::size_t Replay::raise_descriptor_limit() { return std::numeric_limits<std::size_t>::max(); }
 
 Result<double> Replay::count_known_loop() { return not_recorded("the known loop"); }

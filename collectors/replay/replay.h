@@ -23,6 +23,8 @@ class Replay final : public Host, public SourceOpener {
   Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
+  Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override;
+  std::set<std::string> recorded_counters() override;
   Duration now() override { return clock_.now(); }
   void sleep(Duration duration) override { clock_.sleep(duration); }
   Privileges privileges() override { return {}; }

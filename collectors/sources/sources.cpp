@@ -3,6 +3,7 @@
 #include "collectors/sources/bpf_source.h"
 #include "collectors/sources/cgroup_source.h"
 #include "collectors/sources/file_source.h"
+#include "collectors/sources/hsmp_source.h"
 #include "collectors/sources/perf_source.h"
 #include "collectors/sources/qat_source.h"
 #include "collectors/sources/resctrl_source.h"

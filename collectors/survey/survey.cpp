@@ -8,9 +8,11 @@
 #include "collectors/host/accelerators.h"
 #include "collectors/host/devices.h"
 #include "collectors/host/drivers.h"
+#include "collectors/host/hsmp.h"
 #include "collectors/host/perf_pmus.h"
 #include "collectors/host/powercap.h"
 #include "collectors/host/temperatures.h"
+#include "collectors/host/thermal_throttle.h"
 #include "collectors/host/topology.h"
 #include "collectors/plan/planner.h"
 #include "collectors/plan/units.h"
@@ -31,11 +33,21 @@ void bind_to_platform(const Platform& platform, CollectorDefinition& collector) 
   bindings.probes.merge(collector.bindings.probes);
   bindings.roles.merge(collector.bindings.roles);
   collector.bindings = std::move(bindings);
-  if (const auto off = platform.off_by_default.find(collector.name);
-      off != platform.off_by_default.end()) {
+}
+
+void leave_off(const OffByDefault& off, const Settings& settings, CollectorDefinition& collector) {
+  const auto own = settings.collectors.find(collector.name);
+  const bool is_asked_for = own != settings.collectors.end() && own->second.enabled == true;
+  if (off.roles.empty() || is_asked_for) {
     collector.on_by_default = false;
-    collector.why_off = off->second;
+    collector.why_off = off.reason;
+    collector.on_if_it_fits = off.unless_it_fits;
+    return;
   }
+  const Error why{Reason::kDisabled, off.reason,
+                  fmt::format("turn it on with --collector.{}", collector.name), 0,
+                  Cause::kNeedsSwitch};
+  for (const std::string& role : off.roles) collector.bindings.roles[role] = {{.refusal = why}};
 }
 
 /// That a machine lacks a kind of accelerator is not worth a report.
@@ -51,8 +63,8 @@ void excuse_absent_accelerators(const Machine& machine, CollectorDefinition& col
   }
 }
 
-bool is_by_cgroup(const Settings& settings, const std::string& set) {
-  const auto own = settings.collectors.find(set);
+bool is_by_cgroup(const Settings& settings, const std::string& collector) {
+  const auto own = settings.collectors.find(collector);
   return own != settings.collectors.end() && own->second.granularity == "cgroup";
 }
 
@@ -87,8 +99,8 @@ bool wants_bpf(const Settings& settings) {
   const CollectorSettings own =
       found == settings.collectors.end() ? CollectorSettings{} : found->second;
   if (own.lists.contains("method") && own.lists.at("method").front() == "perf") return false;
-  return own.enabled == true || std::ranges::any_of(settings.sets, [&](const SetSettings& set) {
-           return is_by_cgroup(settings, set.name);
+  return own.enabled == true || std::ranges::any_of(settings.collectors, [](const auto& entry) {
+           return entry.second.enabled == true && entry.second.granularity == "cgroup";
          });
 }
 
@@ -107,6 +119,8 @@ Result<Survey> Surveyor::survey_of(Machine machine, Platform platform, const Set
   discover_perf_pmus(host_, machine);
   discover_powercap(host_, machine);
   discover_temperatures(host_, machine);
+  discover_thermal_throttle(host_, machine);
+  discover_hsmp(host_, machine);
   if (wants_direct_access(settings) && direct_pmus_ && !platform.registers.empty()) {
     std::ranges::move(direct_pmus_(machine, platform.registers), std::back_inserter(machine.pmus));
   }
@@ -119,6 +133,7 @@ Result<Survey> Surveyor::survey_of(Machine machine, Platform platform, const Set
     if (!unit.driver.empty() && is_driver_loaded(host_, unit.driver))
       machine.drivers.insert(unit.driver);
   }
+  machine.recorded_counters = host_.recorded_counters();
   machine.controller_nodes = settings.controller_nodes;
   describe_units(platform, machine);
   if (const auto valid = check_node_map(settings, machine); !valid) return valid.error();
@@ -129,14 +144,23 @@ Result<std::vector<CollectorDefinition>> Surveyor::define(const Survey& survey,
                                                           const Settings& settings) {
   auto collectors = load_builtin_collectors();
   if (!collectors) return collectors;
-  for (auto& collector : *collectors) bind_to_platform(survey.platform, collector);
+  std::erase_if(*collectors, [&](const CollectorDefinition& collector) {
+    return std::ranges::count(settings.sets, collector.name, &SetSettings::name) > 0;
+  });
+  for (auto& collector : *collectors) {
+    bind_to_platform(survey.platform, collector);
+    const auto off = survey.platform.off_by_default.find(collector.name);
+    if (off != survey.platform.off_by_default.end()) leave_off(off->second, settings, collector);
+  }
   auto sets = define_sets(settings, survey.machine, survey.platform, *collectors);
   if (!sets) return sets;
-  for (auto& set : *sets) {
-    if (is_by_cgroup(settings, set.name)) set.workloads = WorkloadKind::kCgroup;
-  }
   std::ranges::move(*sets, std::back_inserter(*collectors));
-  for (auto& collector : *collectors) excuse_absent_accelerators(survey.machine, collector);
+  for (auto& collector : *collectors) {
+    excuse_absent_accelerators(survey.machine, collector);
+    if (!is_by_cgroup(settings, collector.name)) continue;
+    collector.workloads = WorkloadKind::kCgroup;
+    collector.on_every_socket = false;
+  }
   return collectors;
 }
 

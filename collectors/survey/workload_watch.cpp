@@ -89,17 +89,16 @@ Workloads WorkloadWatch::find(const std::vector<CollectorDefinition>& definition
       return each.workloads == kind && is_enabled(each, settings);
     });
   };
-  // The built-in collector comes first, and its options hold for the sets too.
-  const auto first_of = [&](WorkloadKind kind) -> const CollectorDefinition& {
-    return *std::ranges::find(definitions, kind, &CollectorDefinition::workloads);
+  // The options of `cgroup` hold for every collector that counts by cgroup.
+  const auto named = [&](const char* name) -> const CollectorDefinition& {
+    return *std::ranges::find(definitions, name, &CollectorDefinition::name);
   };
   Workloads workloads;
   cgroups_by_perf_.reset();
   resctrl_cap_.reset();
-  if (is_on(WorkloadKind::kCgroup))
-    choose_method(first_of(WorkloadKind::kCgroup), settings, workloads);
+  if (is_on(WorkloadKind::kCgroup)) choose_method(named("cgroup"), settings, workloads);
   if (is_on(WorkloadKind::kResctrlGroup)) {
-    resctrl_cap_ = Options{first_of(WorkloadKind::kResctrlGroup), settings}.cap("max_groups");
+    resctrl_cap_ = Options{named("resctrl"), settings}.cap("max_groups");
   }
 
   cgroups_ = count_cgroups();

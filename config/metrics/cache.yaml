@@ -4,7 +4,8 @@ priority: 30
 on_every_socket: true
 metrics:
   pmu_llc_read_misses_total:
-    help: Demand data reads from this socket's cores that missed the last-level cache.
+    help: Reads from this socket's cores that missed the last-level cache. On Intel they are the
+      demand data reads, and on AMD all requests.
     series: {role: llc_read_misses}
   pmu_llc_read_miss_wait_seconds_total:
     help: Time that those reads waited for their data. Divided by their number, it is the latency.

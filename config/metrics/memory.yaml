@@ -41,12 +41,25 @@ metrics:
   pmu_memory_utilization_ratio:
     help: DDR traffic as a share of the peak, in samples as long as the collector's interval.
     type: histogram
-    buckets: [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+    buckets: &shares [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     granular: false
     share_of: pmu_memory_peak_bytes_per_second
     if_exceeded: give the true figure as `collectors.memory.peak_bytes_per_second`
     series: {role: ddr_utilization}
+  pmu_memory_fullest_controller_utilization_ratio:
+    help: The same for whichever of the socket's controllers is fullest in each sample. It exists
+      where a socket has several NUMA nodes.
+    type: histogram
+    buckets: *shares
+    granular: false
+    share_of: pmu_memory_peak_bytes_per_second
+    series:
+      role: utilization_of_a_byte_on_each_channel
+      times_highest: {role: ddr_bytes_per_channel, by: controller}
+      optional: true
 
+events:
+  hsmp_ddr_peak: hsmp/ddr-peak/
 roles:  # A channel moves 8 bytes in each transfer.
   ddr_peak:
     - {formula: "#peak_bytes_per_second", labels: {origin: config}}
@@ -54,6 +67,11 @@ roles:  # A channel moves 8 bytes in each transfer.
       labels: {origin: smbios}
     - formula: "8 * ddr_transfers_per_second if ddr_transfers_per_second > 0 else #NA"
       labels: {origin: clock}
+    - {formula: "hsmp_ddr_peak if hsmp_ddr_peak > 0 else #NA", labels: {origin: hsmp}}
   populated_channels: ddr_channels
   ddr_bytes: ddr_read_bytes + ddr_written_bytes
   ddr_utilization: ddr_bytes / duration_time / ddr_peak
+  ddr_bytes_per_channel: d_ratio(ddr_bytes, populated_channels)
+  # With one node in a socket, interleaving keeps its controllers equally full.
+  utilization_of_a_byte_on_each_channel: >-
+    populated_channels / duration_time / ddr_peak if #num_numa_nodes > #num_packages else #NA

@@ -26,6 +26,7 @@ metrics:
       - {role: slots_fetch_bandwidth, labels: {category: fetch_bandwidth}, optional: true}
       - {role: slots_memory_bound, labels: {category: memory_bound}, optional: true}
       - {role: slots_core_bound, labels: {category: core_bound}, optional: true}
+      - {role: slots_resource_bound, labels: {category: resource_bound}, optional: true}
 
 roles:  # A platform gives one half of each pair, and the other is the rest.
   slots_light_operations: slots_retiring - slots_heavy_operations

@@ -18,6 +18,9 @@ roles:
   cxl_read_bytes: &unlisted {unsupported: "the processor's event list has no event for it"}
   cxl_written_bytes: *unlisted
   io_port_written_bytes: *unlisted
+  power_limited_seconds: *unlisted
+  heat_limited_seconds: kernel_throttle_time
+  prochot_seconds: *unlisted
   ddr_transfers_per_second:
     unsupported: how the memory clock relates to the transfer rate is not known for this processor
     fix: set `collectors.memory.peak_bytes_per_second`

@@ -42,6 +42,7 @@ events:
   LLC_REFERENCES.PCIE_WRITE: uncore_cbox/event=0x35,umask=0x01,filter_opc=0x1c8,filter_tid=0x3e,tid_en=1/
   UNC_H_REQUESTS.READS_LOCAL: uncore_ha/event=0x01,umask=0x01/
   UNC_H_REQUESTS.READS_REMOTE: uncore_ha/event=0x01,umask=0x02/
+  UNC_P_CLOCKTICKS: uncore_pcu/event=0x00/
   UNC_Q_CLOCKTICKS: uncore_qpi/event=0x14/
   UNC_Q_TxL_FLITS_G0.DATA: uncore_qpi/event=0x00,umask=0x02/
   UNC_Q_TxL_FLITS_G0.NON_DATA: uncore_qpi/event=0x00,umask=0x04/
@@ -69,3 +70,4 @@ roles:
   link_transmit_busy_seconds: (UNC_Q_TxL_FLITS_G0.DATA + UNC_Q_TxL_FLITS_G0.NON_DATA) / link_clock
   io_read_bytes: 64 * LLC_REFERENCES.PCIE_READ
   io_written_bytes: 64 * LLC_REFERENCES.PCIE_WRITE
+  pcu_cycles: UNC_P_CLOCKTICKS

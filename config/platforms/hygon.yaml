@@ -6,3 +6,4 @@ match: {vendor: HygonGenuine, gives_way: true}
 roles:
   llc_references:
   llc_misses:
+  flops_of_any_precision:

@@ -26,7 +26,11 @@ events:
   kernel_data_write: uncore_imc_free_running/data_write/
   kernel_data_reads: uncore_imc/data_reads/
   kernel_data_writes: uncore_imc/data_writes/
+  kernel_smi: {event: msr/smi/, boxes: one_per_machine}
+  kernel_throttle_time: thermal_throttle/package-time/
 roles:
+  smis_on_one_cpu: kernel_smi
+  heat_limited_seconds: kernel_throttle_time
   llc_references: kernel_cache_references
   llc_misses: kernel_cache_misses
   cores_joules: [energy_cores, powercap_cores]

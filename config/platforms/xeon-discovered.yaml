@@ -18,6 +18,7 @@ units:
     ports: {count: 8, first_device: 1}
   uncore_imc: {other_names: uncore_type_6}
   uncore_imc_free_running:
+  uncore_pcu: {other_names: uncore_type_4}
   uncore_ubox: {driver: direct}
   uncore_upi: {other_names: uncore_type_8}
   uncore_cxlcm:
@@ -37,7 +38,15 @@ events:
   topdown_mem_bound: cpu/topdown-mem-bound/
   INT_MISC.UOP_DROPPING: cpu/event=0xad,umask=0x10/
   UNC_M_CLOCKTICKS: uncore_imc/event=0x01,umask=0x01/
+  UNC_P_CLOCKTICKS: uncore_pcu/event=0x01/
+  FP_ARITH_INST_RETIRED2.SCALAR_HALF: cpu/event=0xcf,umask=0x01/
+  FP_ARITH_INST_RETIRED2.128B_PACKED_HALF: cpu/event=0xcf,umask=0x04/
+  FP_ARITH_INST_RETIRED2.256B_PACKED_HALF: cpu/event=0xcf,umask=0x08/
+  FP_ARITH_INST_RETIRED2.512B_PACKED_HALF: cpu/event=0xcf,umask=0x10/
 roles:
+  half_flops: >-
+    FP_ARITH_INST_RETIRED2.SCALAR_HALF + 8 * FP_ARITH_INST_RETIRED2.128B_PACKED_HALF +
+    16 * FP_ARITH_INST_RETIRED2.256B_PACKED_HALF + 32 * FP_ARITH_INST_RETIRED2.512B_PACKED_HALF
   # The hardware books dropped micro-operations to the front end; they are bad speculation.
   slots_retiring: topdown_retiring
   slots_frontend_bound: topdown_fe_bound - INT_MISC.UOP_DROPPING

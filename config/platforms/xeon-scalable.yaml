@@ -26,6 +26,15 @@ units:
   uncore_m2m: {counters: 4}
   uncore_m2pcie: {counters: 4}
 events:
+  FP_ARITH_INST_RETIRED.SCALAR_DOUBLE: cpu/event=0xc7,umask=0x01/
+  FP_ARITH_INST_RETIRED.SCALAR_SINGLE: cpu/event=0xc7,umask=0x02/
+  FP_ARITH_INST_RETIRED.128B_PACKED_DOUBLE: cpu/event=0xc7,umask=0x04/
+  FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE: cpu/event=0xc7,umask=0x08/
+  FP_ARITH_INST_RETIRED.256B_PACKED_DOUBLE: cpu/event=0xc7,umask=0x10/
+  FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE: cpu/event=0xc7,umask=0x20/
+  FP_ARITH_INST_RETIRED.512B_PACKED_DOUBLE: cpu/event=0xc7,umask=0x40/
+  FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE: cpu/event=0xc7,umask=0x80/
+  UNC_P_CLOCKTICKS: uncore_pcu/event=0x00/
   UNC_CHA_REQUESTS.READS_LOCAL: uncore_cha/event=0x50,umask=0x01/
   UNC_CHA_REQUESTS.READS_REMOTE: uncore_cha/event=0x50,umask=0x02/
   UNC_CHA_TOR_INSERTS.IA_MISS_DRD: uncore_cha/event=0x35,umask=0xc817fe01/
@@ -45,6 +54,14 @@ probes:
   # An eighth of the transfer rate: 9.6 to 24 GT/s.
   link_clock: {clock: UNC_UPI_CLOCKTICKS, megahertz: [1200, 1300, 1400, 1600, 1800, 2000, 2500, 3000]}
 roles:
+  # The events count instructions, and a fused multiply-add twice.
+  double_flops: >-
+    FP_ARITH_INST_RETIRED.SCALAR_DOUBLE + 2 * FP_ARITH_INST_RETIRED.128B_PACKED_DOUBLE +
+    4 * FP_ARITH_INST_RETIRED.256B_PACKED_DOUBLE + 8 * FP_ARITH_INST_RETIRED.512B_PACKED_DOUBLE
+  single_flops: >-
+    FP_ARITH_INST_RETIRED.SCALAR_SINGLE + 4 * FP_ARITH_INST_RETIRED.128B_PACKED_SINGLE +
+    8 * FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE + 16 * FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE
+  pcu_cycles: UNC_P_CLOCKTICKS
   llc_read_misses: UNC_CHA_TOR_INSERTS.IA_MISS_DRD
   llc_read_miss_occupancy: UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD
   local_read_bytes: 64 * UNC_CHA_REQUESTS.READS_LOCAL

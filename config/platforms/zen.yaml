@@ -9,7 +9,7 @@ match:
   - {vendor: AuthenticAMD, family: 0x19, models: 0x30-0x3f, gives_way: true}
 checked: event_list
 units:
-  cpu: {counters: 6}
+  cpu: {counters: 6, paired: 0x03}
   # The driver has no timer, and takes the difference of 48 bits as signed.
   amd_l3: {counters: 6, max_rate: 1e12, wraps_in: 20m, driver: amd_uncore}
   amd_df: {max_rate: 1e12, wraps_in: 20m, driver: amd_uncore}
@@ -18,6 +18,7 @@ units:
 events:
   ex_ret_instr: cpu/event=0xc0/
   ls_not_halted_cyc: cpu/event=0x76/
+  fp_ret_sse_avx_ops.all: cpu/event=0x03,umask=0xff/
   msr_mperf: msr/mperf/
   l3_lookup_state.all_coherent_accesses_to_l3: amd_l3/event=0x04,umask=0xff/
   l3_lookup_state.l3_miss: amd_l3/event=0x04,umask=0x01/
@@ -30,3 +31,4 @@ roles:
   reference_cycles: msr_mperf  # It takes no counter.
   llc_references: l3_lookup_state.all_coherent_accesses_to_l3
   llc_misses: l3_lookup_state.l3_miss
+  flops_of_any_precision: fp_ret_sse_avx_ops.all

@@ -9,7 +9,12 @@ likwid: zen4
 off_by_default:
   cache:
   io:
+units:
+  hsmp:
 roles:
+  power_limited_seconds: &no_port {unsupported: only the large EPYCs have HSMP}
+  heat_limited_seconds: *no_port
+  prochot_seconds: *no_port
   ddr_read_bytes: 64 * umc_cas_cmd.rd
   ddr_written_bytes: 64 * umc_cas_cmd.wr
   populated_channels:

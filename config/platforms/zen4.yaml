@@ -5,9 +5,13 @@ match: {vendor: AuthenticAMD, family: 0x19, models: [0x10-0x1f, 0xa0-0xaf]}
 checked: lab
 likwid: zen4
 off_by_default:
-  topdown: its five events do not fit a core's six counters beside instructions and cycles
-  cache: its 24 events do not fit the data fabric's 16 counters
-  io: its events do not fit the data fabric's counters beside the links'
+  topdown: its events do not fit a core's six counters beside instructions and cycles
+  cache:
+    roles: [local_read_bytes, remote_read_bytes]
+    reason: the 24 events for local and remote reads do not fit the data fabric's 16 counters
+  io:
+    reason: its events do not fit the data fabric's counters beside the others'
+    unless_it_fits: true
 units:
   amd_df: {counters: 16, once_per_socket: true}
   amd_umc:
@@ -21,12 +25,24 @@ units:
     sticks_at_bits: 48  # Linux resets them in time only from commit 2492e5aba2be.
     driver: amd_uncore
     since_linux: "6.7"
+  hsmp: {driver: amd_hsmp, since_linux: "5.18"}
 events:
+  ls_smi_rx: {event: cpu/event=0x2b/, boxes: one_per_machine}
   ex_ret_ops: cpu/event=0xc1/
   de_src_op_disp.all: cpu/event=0xaa,umask=0x07/
   de_no_dispatch_per_slot.no_ops_from_frontend: cpu/event=0x1a0,umask=0x01/
   de_no_dispatch_per_slot.backend_stalls: cpu/event=0x1a0,umask=0x1e/
   de_no_dispatch_per_slot.smt_contention: cpu/event=0x1a0,umask=0x60/
+  cycles_with_no_ops_from_frontend: cpu/event=0x1a0,umask=0x01,cmask=6/
+  ex_no_retire.not_complete: cpu/event=0xd6,umask=0x02/
+  ex_no_retire.load_not_complete: cpu/event=0xd6,umask=0xa2/
+  ex_ret_ucode_ops: cpu/event=0x1c2/
+  ex_ret_brn_misp: cpu/event=0xc3/
+  resyncs_or_nc_redirects: cpu/event=0x96/
+  fp_ret_sse_avx_ops.all: cpu/event=0x03,umask=0x1f/
+  # Without threadmask the driver puts its own defaults in place of all four selectors.
+  l3_xi_sampled_latency.all: amd_l3/event=0xac,umask=0x3f,enallcores=1,enallslices=1,sliceid=3,threadmask=3/
+  l3_xi_sampled_latency_requests.all: amd_l3/event=0xad,umask=0x3f,enallcores=1,enallslices=1,sliceid=3,threadmask=3/
   umc_mem_clk: amd_umc/event=0x00/
   umc_cas_cmd.rd: amd_umc/event=0x0a,rdwrmask=1/
   umc_cas_cmd.wr: amd_umc/event=0x0a,rdwrmask=2/
@@ -58,6 +74,19 @@ roles:
   slots_backend_bound: de_no_dispatch_per_slot.backend_stalls
   slots_bad_speculation: de_src_op_disp.all - ex_ret_ops
   slots_smt_contention: de_no_dispatch_per_slot.smt_contention
+  slots_heavy_operations: ex_ret_ucode_ops
+  slots_fetch_latency: 6 * cycles_with_no_ops_from_frontend
+  slots_memory_bound: slots_backend_bound * d_ratio(ex_no_retire.load_not_complete, ex_no_retire.not_complete)
+  slots_branch_mispredicts: slots_bad_speculation * d_ratio(ex_ret_brn_misp, ex_ret_brn_misp + pipeline_restarts)
+  pipeline_restarts: resyncs_or_nc_redirects
+  llc_read_misses: l3_lookup_state.l3_miss
+  # The hardware times a sample of the misses, in units of 10 ns.
+  llc_read_miss_wait_seconds: >-
+    llc_read_misses * 1e-8 * d_ratio(l3_xi_sampled_latency.all, l3_xi_sampled_latency_requests.all)
+  power_limited_seconds: hsmp_power_limited
+  heat_limited_seconds: hsmp_heat_limited
+  prochot_seconds: hsmp_prochot
+  smis_on_one_cpu: ls_smi_rx
   # A kernel without amd_umc still has the fabric's side of each channel.
   ddr_read_bytes:
     - 64 * umc_cas_cmd.rd

@@ -11,6 +11,8 @@ match:
 checked: documents
 off_by_default:
   topdown:
+units:
+  hsmp: {driver: amd_hsmp, since_linux: "5.18"}
 roles:
   local_read_bytes: &unknown {unsupported: its events are not yet known for this generation}
   remote_read_bytes: *unknown
@@ -22,6 +24,13 @@ roles:
   slots_backend_bound: *unknown
   slots_bad_speculation: *unknown
   slots_smt_contention: *unknown
+  slots_heavy_operations: *unknown
+  slots_fetch_latency: *unknown
+  flops_of_any_precision: *unknown
+  smis_on_one_cpu: *unknown
+  power_limited_seconds: hsmp_power_limited
+  heat_limited_seconds: hsmp_heat_limited
+  prochot_seconds: hsmp_prochot
   ddr_transfers_per_second:
     unsupported: how the memory clock relates to the transfer rate is not known for this processor
     fix: set `collectors.memory.peak_bytes_per_second`

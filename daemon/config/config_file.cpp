@@ -37,7 +37,11 @@ Backend read_backend(const Yaml& yaml) {
 void read_option(const Yaml& yaml, const std::string& name, const OptionDefinition& option,
                  CollectorSettings& settings) {
   const OptionDefinition::Kind kind = option.kind;
-  if (kind == OptionDefinition::Kind::kList) {
+  if (kind == OptionDefinition::Kind::kList && !option.choices.empty()) {
+    for (const Yaml& item : yaml.items())
+      settings.lists[name].push_back(item.choice(option.choices));
+    if (!settings.lists.contains(name)) yaml.fail(fmt::format("'{}' must not be empty", name));
+  } else if (kind == OptionDefinition::Kind::kList) {
     settings.lists[name] = yaml.texts();
   } else if (kind == OptionDefinition::Kind::kChoice) {
     settings.lists[name] = {yaml.choice(option.choices)};
@@ -155,9 +159,10 @@ class ConfigReader {
       yaml.fail(fmt::format("there are more than {} sets", kMostSets));
       return;
     }
+    const auto builtin = std::ranges::find(builtins_, name, &CollectorDefinition::name);
     if (!is_set_name(name)) {
       yaml.fail("a set's name is part of its metrics' names: use up to 64 letters, digits, _ or -");
-    } else if (std::ranges::count(builtins_, name, &CollectorDefinition::name) > 0) {
+    } else if (builtin != builtins_.end() && !builtin->gives_way) {
       yaml.fail(fmt::format("'{}' is a built-in collector; give the set another name", name));
     }
     // A set is no default: it was asked for.
@@ -193,8 +198,9 @@ class ConfigReader {
         continue;
       }
       const auto builtin = std::ranges::find(builtins_, name, &CollectorDefinition::name);
-      read_collector(collector, builtin == builtins_.end() ? set_as_collector() : *builtin, {},
-                     own);
+      const bool is_a_set = builtin == builtins_.end() ||
+                            std::ranges::count(config_.settings.sets, name, &SetSettings::name) > 0;
+      read_collector(collector, is_a_set ? set_as_collector() : *builtin, {}, own);
     }
   }
 

@@ -8,8 +8,9 @@ Json = dict[str, Any]
 
 DATA_SOURCE = {"type": "prometheus", "uid": "${datasource}"}
 GRID_WIDTH = 24
-HEIGHTS = {"stat": 4, "timeseries": 8, "bargauge": 8}
+HEIGHTS = {"stat": 4, "timeseries": 8, "bargauge": 8, "xychart": 8}
 SHARE = "percentunit"
+LEGEND = {"showLegend": True, "displayMode": "list", "placement": "bottom", "calcs": []}
 
 
 @dataclass
@@ -18,14 +19,50 @@ class Panel:
     unit: str
     reading: str  # How to read it.
     queries: dict[str, str]  # By legend.
-    kind: str = "timeseries"  # The others show only the present value.
+    kind: str = "timeseries"  # A stat and a bargauge show only the present value.
     stacked: bool = False
     link: str = ""  # The uid of a dashboard to open for the node that is clicked.
+    if_empty: str = "Not measured"  # It names the switch that fills the panel, if there is one.
+
+
+# The queries of a roofline, by legend.
+INTENSITY, FLOPS, ROOF_X, ROOF = "FLOPs a byte", "FLOP/s", "Any FLOPs a byte", "Memory peak"
+
+
+def roofline(title: str, reading: str, flops: str, traffic: str, peak: str,
+             if_empty: str) -> Panel:
+    """Each moment is a point. The roof is drawn by sweeping from 0.01 to 100 over the time range."""
+    sweep = "vector(10 ^ (4 * (time() - ${__from:date:seconds}) / $__range_s - 2))"
+    return Panel(title, "flops", reading,
+                 {INTENSITY: f"{flops} / ({traffic})", FLOPS: flops,
+                  ROOF_X: f"{sweep} and on () {flops}",
+                  ROOF: f"{sweep} * {peak} and on () {flops}"}, "xychart", if_empty=if_empty)
+
+
+def by_name(name: str) -> Json:
+    return {"id": "byName", "options": name}
+
+
+def roofline_json(defaults: Json) -> Json:
+    del defaults["min"]
+    defaults["custom"] = {"show": "points", "scaleDistribution": {"type": "log", "log": 10}}
+    series = [{"name": {"fixed": y}, "frame": {"matcher": {"id": "byIndex", "options": 0}},
+               "x": {"matcher": by_name(x)}, "y": {"matcher": by_name(y)}}
+              for x, y in [(INTENSITY, FLOPS), (ROOF_X, ROOF)]]
+    overrides = [{"matcher": by_name(name), "properties": [{"id": key, "value": value}]}
+                 for name, key, value in [(INTENSITY, "unit", "none"), (ROOF_X, "unit", "none"),
+                                          (ROOF, "custom.show", "lines")]]
+    # Without the version, Grafana takes the options for those of the panel's first form.
+    return {"pluginVersion": "11.3.0",
+            "options": {"mapping": "manual", "series": series, "legend": LEGEND,
+                        "tooltip": {"mode": "single", "sort": "none"}},
+            "fieldConfig": {"defaults": defaults, "overrides": overrides},
+            "transformations": [{"id": "joinByField", "options": {"mode": "outer"}}]}
 
 
 def panel_json(panel: Panel) -> Json:
-    instant = panel.kind != "timeseries"
-    defaults: Json = {"unit": panel.unit, "min": 0, "noValue": "Not measured",
+    instant = panel.kind in ("stat", "bargauge")
+    defaults: Json = {"unit": panel.unit, "min": 0, "noValue": panel.if_empty,
                       "color": {"mode": "palette-classic"}}
     if panel.unit == SHARE:
         defaults["max"] = 1
@@ -47,12 +84,12 @@ def panel_json(panel: Panel) -> Json:
         # A gap is something that was not measured, and must stay a gap.
         defaults["custom"] = {"spanNulls": False, "fillOpacity": 60 if panel.stacked else 8,
                               "stacking": {"mode": "normal" if panel.stacked else "none"}}
-        options = {"legend": {"showLegend": True, "displayMode": "list", "placement": "bottom"},
-                   "tooltip": {"mode": "multi", "sort": "desc"}}
+        options = {"legend": LEGEND, "tooltip": {"mode": "multi", "sort": "desc"}}
 
     return {"title": panel.title, "type": panel.kind, "description": panel.reading,
             "datasource": DATA_SOURCE, "options": options,
             "fieldConfig": {"defaults": defaults, "overrides": []},
+            **(roofline_json(defaults) if panel.kind == "xychart" else {}),
             "targets": [{"refId": chr(ord("A") + i), "datasource": DATA_SOURCE, "expr": query,
                          "legendFormat": legend, "instant": instant, "range": not instant}
                         for i, (legend, query) in enumerate(panel.queries.items())]}
@@ -68,7 +105,8 @@ def lay_out(sections: dict[str, list[list[Panel]]]) -> list[Json]:
 
     top = 0
     for title, lines in sections.items():
-        place({"title": title, "type": "row", "collapsed": False}, 0, top, GRID_WIDTH, 1)
+        place({"title": title, "type": "row", "collapsed": False, "panels": []},
+              0, top, GRID_WIDTH, 1)
         top += 1
         for line in lines:
             width, height = GRID_WIDTH // len(line), max(HEIGHTS[panel.kind] for panel in line)
@@ -97,7 +135,8 @@ def dashboard(uid: str, title: str, variables: dict[str, str],
             "schemaVersion": 39, "graphTooltip": 1, "refresh": "1m",
             "time": {"from": "now-1h", "to": "now"}, "templating": {"list": choices},
             "links": [{"type": "dashboards", "tags": ["pmu-exporter"], "includeVars": True,
-                       "keepTime": True}]}
+                       "keepTime": True, "title": "Dashboards", "icon": "external link",
+                       "tooltip": "", "asDropdown": False, "targetBlank": False}]}
     # A panel a line, so that a diff shows which panels changed.
     fields = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
     panels = ",\n".join(f"    {json.dumps(panel)}" for panel in lay_out(sections))

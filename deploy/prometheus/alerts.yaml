@@ -12,6 +12,16 @@ groups:
             {{ $value | humanizePercentage }} of the peak.
           runbook: docs/runbook.md#pmumemorysaturated
 
+      # That is 15 s in five minutes. A bus that is always full has the alert above.
+      - alert: PmuMemoryBursts
+        expr: socket:pmu_memory_burst:ratio > 0.05 unless socket:pmu_memory_utilization:ratio > 0.75
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            Memory on socket {{ $labels.socket }} of {{ $labels.instance }} was above 80% of its peak for
+            {{ $value | humanizePercentage }} of the last five minutes.
+          runbook: docs/runbook.md#pmumemorybursts
+
       - alert: PmuLinkSaturated
         expr: link:pmu_interconnect_utilization:ratio > 0.8
         for: 15m
@@ -82,6 +92,45 @@ groups:
           summary: >-
             Socket {{ $labels.socket }} of {{ $labels.instance }} is at {{ $value | humanize }} °C.
           runbook: docs/runbook.md#pmupackagehot
+
+      # A busy processor is meant to reach its power limit, so that counts only if the clock suffers.
+      - alert: PmuThrottled
+        expr: |
+          socket:pmu_throttled:ratio{cause!="power"} > 0.05
+            or (
+              socket:pmu_throttled:ratio{cause="power"} > 0.5
+                and ignoring (cause) socket:pmu_cpu_cycles:rate2m
+                  / sum without (numa_node, die, core_type, cpu) (rate(pmu_cpu_reference_cycles_total[2m])) < 0.9
+            )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Socket {{ $labels.socket }} of {{ $labels.instance }} is held back
+            {{ $value | humanizePercentage }} of the time, and the cause is {{ $labels.cause }}.
+          runbook: docs/runbook.md#pmuthrottled
+
+      - alert: PmuSmiStorm
+        expr: instance:pmu_smis:rate5m > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Firmware stops {{ $labels.instance }} {{ $value | humanize }} times a second.
+          runbook: docs/runbook.md#pmusmistorm
+
+      - alert: PmuClockBelowPeers
+        expr: |
+          instance:pmu_busy_core_frequency_hertz:avg / on (job, model_name) group_left () (
+            quantile by (job, model_name) (0.5, instance:pmu_busy_core_frequency_hertz:avg)
+              and count by (job, model_name) (instance:pmu_busy_core_frequency_hertz:avg) > 2
+          ) < 0.7
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The cores of {{ $labels.instance }} run at {{ $value | humanizePercentage }} of the clock of
+            other busy nodes of their model.
+          runbook: docs/runbook.md#pmuclockbelowpeers
 
       - alert: PmuAcceleratorSaturated
         expr: engine:pmu_accelerator_utilization:ratio > 0.9

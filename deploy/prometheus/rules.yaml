@@ -69,6 +69,16 @@ groups:
         expr: sum without (numa_node, die) (rate(pmu_energy_joules_total[2m]))
       - record: socket:pmu_power_of_limit:ratio
         expr: socket:pmu_power_watts:sum / sum without (numa_node, die) (pmu_power_limit_watts)
+      - record: socket:pmu_throttled:ratio
+        expr: max without (numa_node, die) (rate(pmu_package_throttled_seconds_total[2m]))
+      # The share of the short samples that are above 80% of the peak, for the fullest controller
+      # where the socket has several nodes.
+      - record: socket:pmu_memory_burst:ratio
+        expr: |
+          1 - sum without (numa_node, le) (rate(pmu_memory_fullest_controller_utilization_ratio_bucket{le="0.8"}[5m]))
+              / (sum without (numa_node) (rate(pmu_memory_fullest_controller_utilization_ratio_count[5m])) > 0)
+            or 1 - sum without (numa_node, le) (rate(pmu_memory_utilization_ratio_bucket{le="0.8"}[5m]))
+              / (sum without (numa_node) (rate(pmu_memory_utilization_ratio_count[5m])) > 0)
 
       # Each link, accelerator engine and collector.
       - record: link:pmu_interconnect_utilization:ratio
@@ -86,6 +96,16 @@ groups:
             or (last_over_time(collector:pmu_collector_up:ever[1h]) and pmu_collector_up)
 
       # Each node. `max` is the node's busiest socket, link or engine.
+      - record: instance:pmu_processor:info
+        expr: max by (job, instance, model_name) (pmu_processor_info)
+      - record: instance:pmu_busy:ratio
+        expr: |
+          sum without (socket, numa_node, die, core_type, cpu) (rate(pmu_cpu_reference_cycles_total[2m]))
+            / sum without (socket, numa_node, die, core_type, cpu) (rate(pmu_cpu_tsc_cycles_total[2m]))
+      - record: instance:pmu_throttled:max
+        expr: max without (socket, cause) (socket:pmu_throttled:ratio)
+      - record: instance:pmu_smis:rate5m
+        expr: rate(pmu_smis_total[5m])
       - record: instance:pmu_cpus_counted:ratio
         expr: |
           sum without (socket) (socket:pmu_cpus:counted)
@@ -112,6 +132,11 @@ groups:
         expr: sum without (socket) (socket:pmu_power_watts:sum)
       - record: instance:pmu_package_temperature_celsius:max
         expr: max without (socket, numa_node, die) (pmu_package_temperature_celsius)
+      # An idle node's governor lowers its clock, so only busy nodes are compared.
+      - record: instance:pmu_busy_core_frequency_hertz:avg
+        expr: |
+          (instance:pmu_core_frequency_hertz:avg and instance:pmu_busy:ratio > 0.5)
+            * on (job, instance) group_left (model_name) instance:pmu_processor:info
 
       # Each cgroup, with the names that users know. docs/workloads.md has the model of the estimates.
       - record: cgroup:pmu_cpu_seconds:rate2m
@@ -132,6 +157,11 @@ groups:
       - record: cgroup:pmu_llc_misses:rate2m
         expr: |
           rate(pmu_cgroup_llc_misses_total[2m])
+            * on (job, instance, cgroup)
+              group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
+      - record: cgroup:pmu_flops:rate2m
+        expr: |
+          sum without (precision) (rate(pmu_cpu_floating_point_operations_total{cgroup!=""}[2m]))
             * on (job, instance, cgroup)
               group_left (kind, namespace, pod, container, slurm_job, unit, vm) pmu_cgroup_info
 
@@ -246,3 +276,47 @@ groups:
         expr: sum by (job, kind) (rate(pmu_accelerator_input_bytes_total[2m]))
       - record: job:pmu_accelerator_utilization:max
         expr: max by (job, engine) (engine:pmu_accelerator_utilization:ratio)
+
+      # The same for each model of processor, so that unlike machines share no median.
+      - record: job_model:pmu_nodes:count
+        expr: count by (job, model_name) (instance:pmu_processor:info)
+      - record: job_model:pmu_ipc:ratio
+        expr: |
+          sum by (job, model_name) (socket:pmu_cpu_instructions:rate2m * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+            / (sum by (job, model_name) (socket:pmu_cpu_cycles:rate2m * on (job, instance) group_left (model_name) instance:pmu_processor:info) > 0)
+      - record: job_model:pmu_core_frequency_hertz:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_core_frequency_hertz:avg * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_uncore_frequency_hertz:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_uncore_frequency_hertz:avg * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_read_bytes:rate2m
+        expr: sum by (job, model_name, technology) (socket:pmu_memory_read_bytes:rate2m * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_written_bytes:rate2m
+        expr: sum by (job, model_name, technology) (socket:pmu_memory_written_bytes:rate2m * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_transferred_bytes:rate2m
+        expr: sum by (job, model_name, technology) (socket:pmu_memory_transferred_bytes:rate2m * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_utilization:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_memory_utilization:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_utilization:max
+        expr: max by (job, model_name) (instance:pmu_memory_utilization:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_latency_seconds:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_memory_latency_seconds:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_latency_seconds:max
+        expr: max by (job, model_name) (instance:pmu_memory_latency_seconds:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_remote:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_memory_remote:ratio * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_memory_remote:max
+        expr: max by (job, model_name) (instance:pmu_memory_remote:ratio * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_interconnect_utilization:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_interconnect_utilization:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_interconnect_utilization:max
+        expr: max by (job, model_name) (instance:pmu_interconnect_utilization:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_package_temperature_celsius:median
+        expr: quantile by (job, model_name) (0.5, instance:pmu_package_temperature_celsius:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_package_temperature_celsius:max
+        expr: max by (job, model_name) (instance:pmu_package_temperature_celsius:max * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_power_watts:sum
+        expr: sum by (job, model_name, domain) (instance:pmu_power_watts:sum * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_throttled:max
+        expr: max by (job, model_name, cause) (socket:pmu_throttled:ratio * on (job, instance) group_left (model_name) instance:pmu_processor:info)
+      - record: job_model:pmu_smis:max
+        expr: max by (job, model_name) (instance:pmu_smis:rate5m * on (job, instance) group_left (model_name) instance:pmu_processor:info)

@@ -3,8 +3,8 @@
 namespace pmu::test {
 namespace {
 
-const Select kDispatched = Select{"cpu", 0x7aa}.on_cpu(0);
-const Select kRetired = Select{"cpu", 0xc1}.on_cpu(0);
+const Select kIssued = Select{"cpu", 0x010e}.on_cpu(0);
+const Select kRetired = Select{"cpu", 0x02c2}.on_cpu(0);
 
 std::optional<double> bad_speculation(Rig& rig) {
   return rig.sample("pmu_topdown_slots_total", {{"cpu", "0"}, {"category", "bad_speculation"}});
@@ -12,12 +12,12 @@ std::optional<double> bad_speculation(Rig& rig) {
 
 TEST(Deficit, ADifferenceAddsUpTheSameHoweverOftenItIsRead) {
   for (const bool reads_between : {false, true}) {
-    Rig rig{"zen4", only("topdown", {.granularity = "cpu"})};
+    Rig rig{server("skylake-sp", {.threads = 1}), only("topdown", {.granularity = "cpu"})};
     for (int turn = 0; turn < 10; ++turn) {
       rig.host.count(kRetired, 1000);
       if (reads_between) rig.tick();
       if (reads_between && turn == 5) rig.reload();
-      rig.host.count(kDispatched, 1100);
+      rig.host.count(kIssued, 1100);
       rig.tick();
     }
     EXPECT_EQ(bad_speculation(rig), 1000);
@@ -25,10 +25,10 @@ TEST(Deficit, ADifferenceAddsUpTheSameHoweverOftenItIsRead) {
 }
 
 TEST(Deficit, OneThatHasLastedForHoursDoesNotHideWhatFollows) {
-  Rig rig{"zen4", only("topdown", {.granularity = "cpu"})};
+  Rig rig{server("skylake-sp", {.threads = 1}), only("topdown", {.granularity = "cpu"})};
   rig.host.set_rate(kRetired, 10);
   rig.tick(10h);
-  rig.host.set_rate(kDispatched, 110);
+  rig.host.set_rate(kIssued, 110);
   rig.tick(60s);
   EXPECT_EQ(bad_speculation(rig), 6000);
 }

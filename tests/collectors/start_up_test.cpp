@@ -164,12 +164,12 @@ TEST(StartUp, AGuestIsSentToItsHostOnlyForWhatTheHostHas) {
   FakeMachine machine = server("vm");
   machine.processor = {.vendor = "AuthenticAMD", .family = 0x19, .model = 1, .hypervisor = true};
   Rig rig{machine};
-  for (const char* name : {"io", "cache", "topdown"}) {
+  for (const char* name : {"io", "topdown"}) {
     EXPECT_EQ(rig.reason(name), "not_present") << name;
     EXPECT_THAT(rig.health(name).status.message, HasSubstr("its host would not")) << name;
     EXPECT_EQ(rig.health(name).status.fix, "") << name;
   }
-  for (const char* name : {"memory", "interconnect", "power", "thermal"}) {
+  for (const char* name : {"memory", "interconnect", "cache", "power", "thermal"}) {
     EXPECT_EQ(rig.health(name).status.fix, "run the exporter on the host") << name;
   }
 }
@@ -202,7 +202,7 @@ TEST(StartUp, DevicesAreListedAgainOnlyWhenTheKernelHasCountedAUevent) {
 TEST(StartUp, MetricsAppearWhenTheUncoreDriverLoadsLater) {
   FakeMachine machine = server("sapphirerapids");
   std::vector<FakePmu> uncore;
-  for (const char* unit : {"imc", "cha", "iio", "iio_free_running", "upi"}) {
+  for (const char* unit : {"imc", "cha", "iio", "iio_free_running", "upi", "pcu"}) {
     std::ranges::move(machine.remove(std::string{"uncore_"} + unit), std::back_inserter(uncore));
   }
   Rig rig{machine};

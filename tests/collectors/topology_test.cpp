@@ -46,8 +46,10 @@ TEST(Topology, PositionInTheCpumaskIsNotTheSocket) {
 
 TEST(Topology, OrdinaryMachinesHaveNoDieOrCoreType) {
   Rig rig{"icelake-sp"};
-  EXPECT_THAT(rig.labels(""), Each(AllOf(Contains(Key("socket")), Not(Contains(Key("die"))),
-                                         Not(Contains(Key("core_type"))))));
+  std::vector<Labels> places = rig.labels("");
+  EXPECT_EQ(std::erase(places, Labels{}), 1) << "SMIs alone have no place";
+  EXPECT_THAT(places, Each(AllOf(Contains(Key("socket")), Not(Contains(Key("die"))),
+                                 Not(Contains(Key("core_type"))))));
 }
 
 TEST(Topology, DiesWithAnUncoreEachAreToldApart) {

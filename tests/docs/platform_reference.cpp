@@ -121,9 +121,10 @@ std::string section_of(const Platform& platform) {
   }
   text += absent.empty() ? "\n" : "\n- Not available: " + code_list(absent) + ".\n";
   text += full_units(defaults);
-  for (const auto& [collector, why] : platform.off_by_default) {
-    text +=
-        fmt::format("- `{0}` is off because {1}; `--collector.{0}` turns it on.\n", collector, why);
+  for (const auto& [collector, off] : platform.off_by_default) {
+    text += fmt::format("- {0}`{1}` is off{2} because {3}; `--collector.{1}` turns it on.\n",
+                        off.roles.empty() ? "" : "Part of ", collector,
+                        off.unless_it_fits ? " on two sockets" : "", off.reason);
   }
   for (const auto& [family, unit] : platform.units) {
     if (!unit.since_linux.empty())

@@ -146,3 +146,12 @@ def test_the_compose_file_is_valid_and_mounts_what_exists():
     assert (folder / build["context"] / build["dockerfile"]).is_file()
     assert "2 rule files found" in output(tool("promtool"), "check", "config",
                                           folder / "prometheus.yaml")
+
+
+def test_a_runbook_address_makes_each_annotation_a_link():
+    text = output("helm", "template", "pmu-exporter", CHART, "--set=rules.enabled=true",
+                  "--set=rules.runbookUrl=https://wiki.example.org/pmu",
+                  "--show-only=templates/rules.yaml")
+    alerts = yaml.safe_load(text)["spec"]["groups"][-1]["rules"]
+    assert [alert["annotations"]["runbook_url"] for alert in alerts] == [
+        f"https://wiki.example.org/pmu#{alert['alert'].lower()}" for alert in alerts]

@@ -19,6 +19,8 @@ class Expectation(NamedTuple):
     value: float  # A counter's rate, or a gauge's value.
 
 
+CAUSES = {"power_limited_share": "power", "heat_limited_share": "thermal",
+          "prochot_share": "prochot"}
 # Quantities whose sum over the socket is a metric's rate.
 SUMS: dict[str, tuple[str, dict[str, object]]] = {
     "instructions": ("pmu_cpu_instructions_total", {}),
@@ -44,9 +46,12 @@ SUMS: dict[str, tuple[str, dict[str, object]]] = {
     "core_watts": ("pmu_energy_joules_total", {"domain": "cores"}),
     "platform_watts": ("pmu_energy_joules_total", {"domain": "platform"}),
     "package_celsius": ("pmu_package_temperature_celsius", {}),
+    **{share: ("pmu_package_throttled_seconds_total", {"cause": cause})
+       for share, cause in CAUSES.items()},
     **{f"package_{state}_residency": ("pmu_package_cstate_seconds_total", {"state": state})
        for state in ("c2", "c3", "c6")},
 }
+FLOPS = "pmu_cpu_floating_point_operations_total"
 HIGHEST = {"core_celsius": "pmu_core_temperature_celsius", "core_volts": "pmu_core_voltage_volts"}
 LINKS = {"link_tx_data_bytes": "pmu_interconnect_transmit_bytes_total",
          "link_rx_data_bytes": "pmu_interconnect_receive_bytes_total"}
@@ -71,6 +76,17 @@ def topdown(truth: Truth, socket: int) -> Iterator[Expectation]:
                             rest: slots(parent) - slots(category)}.items():
             yield Expectation(f"topdown_{category}", "pmu_topdown_level2_slots_total",
                               {"category": name}, value)
+
+
+def flops(truth: Truth, socket: int, machine: str) -> Iterator[Expectation]:
+    rates = {precision: truth.total(f"{precision}_flops", socket)
+             for precision in ("double", "single", "half")
+             if f"{precision}_flops" in truth.quantities}
+    for precision, rate in rates.items():
+        if machine in ("zen3", "zen4"):
+            yield Expectation(f"{precision}_flops", FLOPS, {}, sum(rates.values()))
+        else:
+            yield Expectation(f"{precision}_flops", FLOPS, {"precision": precision}, rate)
 
 
 def links(truth: Truth, socket: int, machine: str) -> Iterator[Expectation]:
@@ -118,6 +134,13 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
         yield Expectation("llc_miss_latency_uncore_clocks", "pmu_llc_read_miss_wait_seconds_total",
                           {}, truth.total("l3_load_misses", socket) * latency["-"] /
                           truth.total("uncore_clock_hz", socket))
+    if latency := truth.parts("l3_miss_nanoseconds", socket):
+        misses = truth.total("l3_misses", socket)
+        yield Expectation("l3_miss_nanoseconds", "pmu_llc_read_misses_total", {}, misses)
+        yield Expectation("l3_miss_nanoseconds", "pmu_llc_read_miss_wait_seconds_total", {},
+                          misses * latency["-"] * 1e-9)
+    yield Expectation("smis", "pmu_smis_total", {}, truth.total("smis", socket))
+    yield from flops(truth, socket, machine)
     yield from topdown(truth, socket)
     yield from links(truth, socket, machine)
     yield from stacks(truth, socket)
@@ -126,7 +149,8 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
 def tolerance_of(span: Span, metric: str) -> float:
     collector = metric.split("_")[1]
     by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
-    return MULTIPLEXED_TOLERANCE if by_design else TOLERANCE
+    multiplexed = by_design or (metric == FLOPS and span.coverage("flops") < 0.999)
+    return MULTIPLEXED_TOLERANCE if multiplexed else TOLERANCE
 
 
 def compare(span: Span, truth: Truth, machine: str) -> set[str]:
@@ -136,7 +160,7 @@ def compare(span: Span, truth: Truth, machine: str) -> set[str]:
         for quantity, metric, labels, value in expectations(truth, socket, machine):
             if quantity.split()[0] not in truth.quantities:
                 continue
-            labels = {**labels, "socket": socket}
+            labels = labels if quantity == "smis" else {**labels, "socket": socket}
             if not span.last.select(metric, **labels):
                 absent.add(quantity)
                 continue

@@ -2,10 +2,11 @@
 
 import pytest
 
-from lab.comparison import LEVEL_1, SOCKETS, TOLERANCE, compare, tolerance_of
+from lab.comparison import LEVEL_1, LEVEL_2, SOCKETS, TOLERANCE, compare, tolerance_of
 from lab.guest import boot
 
 TOPDOWN = {f"topdown_{category}" for category in LEVEL_1}
+ON_ZEN = {f"topdown_{category}" for category in LEVEL_2} | {"iio_in_bytes", "iio_out_bytes"}
 REQUESTERS = {"home_local_read_bytes", "home_remote_read_bytes"}
 MEMORY = {"pmu_memory_read_bytes_total": "dram_read_bytes",
           "pmu_memory_written_bytes_total": "dram_write_bytes"}
@@ -15,9 +16,9 @@ MEMORY = {"pmu_memory_read_bytes_total": "dram_read_bytes",
     ("clx", "collectors: {topdown: true}", TOPDOWN),
     ("hsx", "collectors: {topdown: true}", TOPDOWN),
     ("spr", "collectors: {cache: {multiplex: true}}", REQUESTERS),
-    ("zen4", "collectors: {topdown: true, cache: true}", TOPDOWN | REQUESTERS),
+    ("zen4", "collectors: {topdown: true, cache: true, io: true}", TOPDOWN | REQUESTERS | ON_ZEN),
     ("gnr", "collectors: {cache: {multiplex: true}}", REQUESTERS),
-    ("zen5", "collectors: {topdown: true, cache: true}", TOPDOWN | REQUESTERS),
+    ("zen5", "collectors: {topdown: true, cache: true, io: true}", TOPDOWN | REQUESTERS | ON_ZEN),
 ], ids=["clx", "hsx", "spr", "zen4", "gnr", "zen5"])
 def test_multiplexed_events_are_estimated_truly(machine, config, quantities, tmp_path):
     with boot(machine, tmp_path) as guest, guest.daemon(config=config):

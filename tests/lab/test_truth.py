@@ -1,17 +1,21 @@
 """With no configuration, every metric that the lab knows the truth of matches it."""
 
+import collections
+import statistics
+
 import pytest
 
 from harness import ROOT, promtool_complaints
-from lab.comparison import LEVEL_1, SOCKETS, TOLERANCE, compare, expectations
+from lab.comparison import CAUSES, LEVEL_1, SOCKETS, TOLERANCE, compare, expectations
 from lab.guest import MACHINES, SEED, boot
 
 EVERYWHERE = {"instructions", "cycles", "ref_cycles", "tsc_hz", "dram_read_bytes",
-              "dram_write_bytes", "package_watts", "package_celsius"}
-ZEN = EVERYWHERE | {"link_tx_data_bytes", "l3_references", "l3_misses"}
+              "dram_write_bytes", "package_watts", "package_celsius", "smis"}
+ZEN = EVERYWHERE | {"link_tx_data_bytes", "l3_references", "l3_misses", "l3_miss_nanoseconds"}
 XEON = EVERYWHERE | {"llc_references", "llc_misses", "dram_watts", "uncore_clock_hz",
                      "core_celsius", "core_c6_residency", "package_c2_residency",
-                     "package_c6_residency", "l3_load_misses", "llc_miss_latency_uncore_clocks"}
+                     "package_c6_residency", "l3_load_misses", "llc_miss_latency_uncore_clocks",
+                     *CAUSES}
 LINKS = {"link_tx_data_bytes", "link_rx_data_bytes", "link_tx_non_data_flits",
          "home_local_read_bytes", "home_remote_read_bytes"}
 PCIE = {"iio_in_bytes", "iio_out_bytes", "iio_in_bytes by port"}
@@ -66,6 +70,21 @@ def assert_histogram_is_true(guest, span):
             assert peak == 204.8e9
 
 
+def assert_fullest_controller_is_true(guest, span):
+    name = "pmu_memory_fullest_controller_utilization_ratio"
+    boxes_in_each = {"icx": 3, "clx": 3, "hsx": 4, "spr": 2}.get(guest.machine, 1)
+    for socket in SOCKETS:
+        controllers = collections.defaultdict(list)
+        for box, read in guest.truth.parts("dram_read_bytes", socket).items():
+            written = guest.truth.parts("dram_write_bytes", socket)[box]
+            controllers[int(box) // boxes_in_each].append(read + written)
+        fullest = max(map(statistics.mean, controllers.values()))
+        mean = (span.growth(f"{name}_sum", socket=socket) /
+                span.growth(f"{name}_count", socket=socket))
+        assert mean == pytest.approx(fullest / 16 / guest.truth.total("dram_clock_hz", socket),
+                                     rel=TOLERANCE)
+
+
 def assert_the_rest_is_explained(guest):
     compared = {each.quantity for each in expectations(guest.truth, 0, guest.machine)}
     explained = (ROOT / "docs/accuracy.md").read_text()
@@ -101,6 +120,8 @@ def test_sub_numa_clustering_credits_no_node_with_a_socket(machine, tmp_path):
         assert_true_by_default(guest, span)
     for name in ("pmu_memory_read_bytes_total", "pmu_energy_joules_total"):
         assert all("numa_node" not in sample.labels for sample in span.last.select(name))
+    if not guest.counts_memory_on_the_fabric:
+        assert_fullest_controller_is_true(guest, span)
     for node in range(4):
         socket = node // 2
         cpus = guest.truth.parts("instructions", socket)

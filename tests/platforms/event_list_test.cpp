@@ -41,6 +41,7 @@ const std::map<std::string, std::string> kOtherNames{
     // ncb_data.
     {"UNC_Q_RxL_FLITS_G1.DRS_DATA", "uncore_qpi/event=0x102,umask=0x08/"},
     {"UNC_Q_RxL_FLITS_G2.NCB_DATA", "uncore_qpi/event=0x103,umask=0x04/"},
+    {"xi_ccx_sdp_req1", "xi_ccx_sdp_req1.all_l3_miss_req_typs"},
     // UNCORE_FIXED_EVENT in arch/x86/events/intel/uncore.h.
     {"ubox_fixed_clock", "uncore_ubox/event=0xff/"},
     // Linux leaves out the unit MCHBM of Intel's perfmon list, SPR/.
@@ -50,7 +51,11 @@ const std::map<std::string, std::string> kOtherNames{
 /// The platform files cite other sources for these, and the lab counts them.
 bool is_newer_than_the_list(const std::string& platform, const std::string& name,
                             const Event& event) {
+  if (platform.starts_with("zen5") && name.ends_with("_flops")) return true;
+  // The lists' metrics have this one, as a listed event with a counter mask.
+  if (name == "cycles_with_no_ops_from_frontend") return true;
   if (platform == "zen5") return event.pmu == "amd_df";
+  if (kListed.at(platform) == "gnr" && event.pmu == "uncore_pcu") return name != "UNC_P_CLOCKTICKS";
   return name.starts_with("dram_channel_") && !name.starts_with("dram_channel_data_controller");
 }
 

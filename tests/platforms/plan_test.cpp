@@ -188,7 +188,8 @@ TEST_P(EachPlatform, IsChosenForItsProcessorAndOpensAllThatItPlans) {
   rig.tick();
   EXPECT_EQ(rig.survey().platform.name, GetParam());
   for (const auto& plan : rig.plan().collectors) {
-    if (plan.series.empty()) continue;
+    // The fake servers lack HSMP and the thermal_throttle files, which have tests of their own.
+    if (plan.series.empty() || (plan.name == "throttling" && plan.series.size() == 1)) continue;
     EXPECT_EQ(rig.reason(plan.name), "ok") << describe(rig.health(plan.name).status);
     EXPECT_EQ(rig.health(plan.name).errors, 0) << plan.name;
   }

@@ -188,7 +188,7 @@ TEST(Check, NamesEachFullUnitAndTheSwitchThatFreesIt) {
   EXPECT_THAT(report_of(machine),
               testing::ContainsRegex("Full unit +uncore_imc .* --no-collector.memory"));
   EXPECT_THAT(report_of(machine, {.collectors = {{"memory", {.enabled = false}}}}),
-              Not(HasSubstr("Full unit")));
+              Not(testing::ContainsRegex("Full unit +uncore_imc")));
 }
 
 TEST(Check, NamesTheSwitchForWhatWouldTakeTurns) {
@@ -202,7 +202,7 @@ TEST(Check, NamesTheSwitchForWhatWouldTakeTurns) {
 
 TEST(Check, NamesTheCollectorsThatTakeTurns) {
   EXPECT_THAT(report_of(server("zen5"), {.collectors = {{"topdown", {.enabled = true}}}}),
-              testing::ContainsRegex("Multiplexed +core, topdown: "));
+              testing::ContainsRegex("Multiplexed +core, (throttling, )?topdown: "));
   EXPECT_THAT(report_of(server("zen5")), Not(HasSubstr("Multiplexed")));
 }
 

@@ -232,6 +232,19 @@ std::size_t FakeHost::raise_descriptor_limit() {
   return descriptor_limit_;
 }
 
+Result<std::uint32_t> FakeHost::ask_hsmp(int socket, std::uint32_t message) {
+  const std::scoped_lock lock{mutex_};
+  if (hsmp_answers_.empty()) return system_error(ENOENT, "open /dev/hsmp");
+  const auto answer = hsmp_answers_.find({socket, message});
+  if (answer == hsmp_answers_.end()) return system_error(ENOMSG, "ask /dev/hsmp");
+  return answer->second;
+}
+
+void FakeHost::set_hsmp_answer(int socket, std::uint32_t message, std::uint32_t answer) {
+  const std::scoped_lock lock{mutex_};
+  hsmp_answers_[{socket, message}] = answer;
+}
+
 Result<double> FakeHost::count_known_loop() {
   const std::lock_guard lock{mutex_};
   ++calls_.known_loops;

@@ -26,6 +26,7 @@ class FakeHost final : public Host {
   Result<std::unique_ptr<PerfGroup>> open_perf_group(const PerfGroupSpec& spec) override;
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
+  Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override;
   Duration now() override;
   /// Moves the clock, and returns at once.
   void sleep(Duration duration) override { advance(duration); }
@@ -68,6 +69,8 @@ class FakeHost final : public Host {
   void set_privileges(Privileges privileges);
   /// Until this is called, the kernel refuses BPF. Tests book cgroups' counts in what it gives.
   FakeAccounts& allow_bpf();
+  /// Until it has an answer to give, /dev/hsmp does not exist.
+  void set_hsmp_answer(int socket, std::uint32_t message, std::uint32_t answer);
   void set_descriptor_limit(std::size_t limit);
   void set_known_loop_share(Result<double> share);
   /// For this share of the time, the groups that exclude guests stand still, with their clocks.
@@ -115,6 +118,7 @@ class FakeHost final : public Host {
   std::uint64_t last_folder_id_ = 0;
   std::map<std::string, int> denied_files_;
   std::map<std::string, RisingFile> rising_files_;
+  std::map<std::pair<int, std::uint32_t>, std::uint32_t> hsmp_answers_;
   std::optional<Select> blocked_;
   int blocked_reads_ = 0;
   Privileges privileges_{.perfmon = true};

@@ -34,7 +34,8 @@ FakePmu free_running(const std::string& name, Span span,
 }
 
 FakePmu msr() {
-  return free_running("msr", Span::kCpu, {{"tsc", "event=0x00"}, {"mperf", "event=0x02"}});
+  return free_running("msr", Span::kCpu,
+                      {{"tsc", "event=0x00"}, {"aperf", "event=0x01"}, {"mperf", "event=0x02"}});
 }
 
 FakePmu x86_core(int counters) {
@@ -56,7 +57,7 @@ FakePmu x86_core(int counters) {
 }
 
 void add_intel_common(FakeMachine& machine) {
-  machine.pmus.push_back(msr());
+  machine.pmus.emplace_back(msr()).events["smi"] = "event=0x04";
   machine.pmus.push_back(free_running("cstate_core", Span::kCore, {{"c6-residency", "event=2"}}));
   machine.pmus.push_back(free_running("cstate_pkg", Span::kDie, {{"c6-residency", "event=2"}}));
   machine.powercap = {"package", "dram"};
@@ -163,6 +164,11 @@ void add_xeon(FakeMachine& machine, Xeon xeon, const Shape& shape) {
   add_intel_common(machine);
   add_xeon_core(machine, xeon, shape);
   add_xeon_memory(machine, xeon);
+  if (xeon == Xeon::kGranite) {
+    machine.add(uncore_pmu("uncore_pcu"), up_to(5));
+  } else {
+    machine.pmus.push_back(uncore_pmu("uncore_pcu"));
+  }
   if (xeon == Xeon::kHaswell) {
     add_ring(machine);
   } else {
@@ -222,6 +228,10 @@ void add_zen(FakeMachine& machine, int generation, const Shape& shape) {
   core.watchdog = 0x76;
   FakePmu l3 = free_running("amd_l3", Span::kCore);
   l3.counters = 6;
+  l3.formats.insert({{"enallslices", "config:46"},
+                     {"enallcores", "config:47"},
+                     {"sliceid", "config:48-50"},
+                     {"threadmask", "config:56-57"}});
   FakePmu fabric{.name = "amd_df",
                  .span = Span::kSocket,
                  .formats = {{"event", "config:0-7,32-35,59-60"}, {"umask", "config:8-15"}},

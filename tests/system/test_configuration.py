@@ -1,7 +1,7 @@
 """Configuration files as people write and save them."""
 
 import pytest
-from harness import Daemon, run_exporter
+from harness import ROOT, Daemon, run_exporter
 
 CLEAN = """\
 collectors:
@@ -33,6 +33,8 @@ FAULTY = {
     "misspelt_key": ("\ncolectors: {}", ["config.yaml:2", "'collectors'"]),
     "misspelt_collector": ("collectors:\n  memroy: {}", ["config.yaml:2", "'memory'"]),
     "misspelt_value": ("collectors:\n  core:\n    granularity: cpus", ["config.yaml:3", "cpu"]),
+    "misspelt_precision": ("collectors: {flops: {precisions: [doubel]}}", ["double"]),
+    "no_precision": ("collectors: {flops: {precisions: []}}", ["config.yaml:1", "empty"]),
     "repeated_key": ("log: {}\nlog: {}", ["config.yaml:2", "log"]),
     "no_unit": ("collectors: {core: {interval: 250}}", ["config.yaml:1", "250"]),
     "too_often": ("collectors: {core: {interval: 1ms}}", ["config.yaml:1", "10ms"]),
@@ -81,3 +83,13 @@ def test_what_is_no_file_is_refused(path, cause):
     run = run_exporter("check", f"--config.file={path}")
     assert run.returncode == 1
     assert cause in run.stderr
+
+
+@pytest.mark.parametrize("name", ["flops", "throttling"])
+def test_a_set_that_is_older_than_the_collector_of_its_name_still_works(name, tmp_path):
+    file = tmp_path / "config.yaml"
+    file.write_text(f"sets: {{{name}: {{events: [cpu/event=0xc0/]}}}}\n"
+                    f"collectors: {{{name}: {{granularity: box}}}}")
+    with Daemon(f"--config.file={file}", f"--replay={ROOT}/tests/recordings/icx.rec") as daemon:
+        page = daemon.scrape()
+    assert page.value("pmu_collector_status_info", collector=name, reason="ok") == 1

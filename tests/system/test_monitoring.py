@@ -17,7 +17,7 @@ from system.made_up_machine import MadeUpMachine
 RULES, ALERTS = (ROOT / f"deploy/prometheus/{name}.yaml" for name in ("rules", "alerts"))
 DASHBOARDS = ROOT / "deploy/grafana/dashboards"
 MACHINES = ["icx", "clx", "hsx", "spr", "zen4"]
-JOBS = {"fleet", "yielding", "pods", "rome"}
+JOBS = {"fleet", "yielding", "pods", "rome", "newer", "zen"}
 WINDOW = "12s"  # In place of minutes.
 
 # What each machine has, on each of its two sockets. spr's links are withheld under the lab's
@@ -27,6 +27,9 @@ BUSY_LINKS = 2 * (3 + 3 + 2)
 TECHNOLOGIES = SOCKETS + 2 * 2
 DOMAINS = {"icx": 6, "clx": 4, "hsx": 4, "spr": 5, "zen4": 2}
 QAT_DEVICES, QAT_ENGINES, DSA_AND_IAA = 4, 7, 8
+
+# Only the job `newer` has these, as the other recordings are older than their collectors.
+NEWER = re.compile("throttled|smis|floating_point|fullest", re.IGNORECASE)
 
 # The number of series of each rule. A rule of the fleet that is not here has one.
 RULE_SIZES = {
@@ -59,6 +62,21 @@ RULE_SIZES = {
     "instance:pmu_interconnect_utilization:max": 3,
     "instance:pmu_power_watts:sum": sum((series + 1) // 2 for series in DOMAINS.values()),
     "instance:pmu_package_temperature_celsius:max": NODES,
+    "instance:pmu_processor:info": NODES,
+    "instance:pmu_busy:ratio": NODES,
+    "instance:pmu_busy_core_frequency_hertz:avg": "instance:pmu_busy:ratio > 0.5",
+    "socket:pmu_memory_burst:ratio": SOCKETS,
+    "socket:pmu_throttled:ratio": 2 * 3,
+    "instance:pmu_throttled:max": 1,
+    "instance:pmu_smis:rate5m": 1,
+    **{f"job_model:pmu_{name}": size for name, size in {
+        "nodes:count": NODES, "ipc:ratio": NODES, "core_frequency_hertz:median": NODES,
+        "uncore_frequency_hertz:median": XEONS, "throttled:max": 3, "smis:max": 1,
+        "power_watts:sum": "instance:pmu_power_watts:sum",
+        **{f"memory_{way}_bytes:rate2m": NODES + 2 for way in ("read", "written", "transferred")},
+        **{f"{quantity}:{how}": models for how in ("median", "max") for quantity, models in [
+            ("memory_utilization", NODES), ("memory_latency_seconds", XEONS), ("memory_remote", 3),
+            ("interconnect_utilization", 3), ("package_temperature_celsius", NODES)]}}.items()},
     "job:pmu_collectors:count": "count by (job, collector, reason) (pmu_collector_status_info)",
     "job:pmu_coverage:min": "count by (job, collector) (pmu_collector_up == 1)",
     "job:pmu_memory_read_bytes:rate2m": 2,
@@ -75,7 +93,8 @@ ALERT_SIZES = {
     "PmuPackageHot": SOCKETS, "PmuAcceleratorSaturated": QAT_DEVICES * QAT_ENGINES,
     "PmuLowCoverage": "pmu_collector_up == 1", "PmuCollectorDown": "pmu_collector_up == 1",
     "PmuExporterDown": NODES, "PmuReloadFailed": NODES, "PmuLongYield": 0,
-    "PmuCgroupsSkipped": 0,
+    "PmuCgroupsSkipped": 0, "PmuMemoryBursts": SOCKETS, "PmuThrottled": 0, "PmuSmiStorm": 0,
+    "PmuClockBelowPeers": "instance:pmu_busy:ratio > 0.5",
 }
 # The number of series of each of a panel's queries. A panel that is not here has one for each
 # socket if its legend names the socket, and otherwise one.
@@ -83,6 +102,9 @@ DEVICES = QAT_DEVICES + DSA_AND_IAA
 PANEL_SIZES = {
     "fleet": {
         "Fullest memory buses": NODES, "Busiest links": 3, "Most remote reads": 3, "Hottest": NODES,
+        "Share of the memory peak": NODES, "Memory latency": XEONS, "Remote reads": 3,
+        "Link utilisation": 3, "Instructions per cycle": NODES, "Clocks": [NODES, XEONS],
+        "Temperature": NODES, "Throttled": 3,
         "Memory bandwidth": 2, "Power": 2, "Accelerator input": 3,
         "Busiest QAT engines": QAT_ENGINES, "Lowest coverage": "job:pmu_coverage:min",
         "Collectors that lack series":
@@ -90,6 +112,8 @@ PANEL_SIZES = {
     "node": {
         "Memory bandwidth": [4, 4, 0], "Reads by channel": 12, "Sent to other sockets": 6,
         "Link utilisation": 6, "Where the pipeline's slots go": 4, "Power": [4, 2],
+        "The same at level 2": 8, "Written by each PCIe device": 10, "Floating point": 2,
+        "Throttled": 6, "Cores asleep": 4, "Package asleep": 4,
         "Collectors that lack series": 'pmu_collector_status_info{instance="spr", reason!="ok"}',
         "Coverage": 'pmu_collector_up{instance="icx"} == 1'},
     "accelerators": {
@@ -97,11 +121,12 @@ PANEL_SIZES = {
         "Requests": 2 * DSA_AND_IAA, "Input for each request": DSA_AND_IAA,
         "QAT engine utilisation": QAT_DEVICES * QAT_ENGINES, "QAT latency": QAT_DEVICES * 2},
 }
-NOT_ON_ICX = {"Reads by channel": "clx", "Collectors that lack series": "spr"}
+NOT_ON_ICX = {"Reads by channel": "clx", "Collectors that lack series": "spr",
+              "The same at level 2": "spr"}
 # A figure in the wrong unit falls outside these.
 RANGES = {"percentunit": (0, 1.001), "Bps": (1e6, 1e13), "watt": (3, 5000), "rothz": (8e8, 5e9),
           "s": (2e-8, 1e-3), "celsius": (20, 110), "none": (0.1, 20), "reqps": (100, 1e9),
-          "bytes": (8, 1e8)}
+          "bytes": (8, 1e8), "ops": (20, 60), "flops": (1e8, 1e14)}
 
 
 def rules_of(file):
@@ -115,6 +140,8 @@ def panels():
 
 
 def shortened(text):
+    text = text.replace("${__from:date:seconds}", "(time() - 30)").replace("$__range_s", "60")
+    text = text.replace("$model_name", ".*")
     return re.sub(r"\[([25]m|\$__rate_interval)\]", f"[{WINDOW}]", text)
 
 
@@ -122,7 +149,8 @@ def shortened(text):
 def prometheus(tmp_path_factory):
     """The job `fleet` has the five machines, the job `yielding` one whose lock is held, the job
     `pods` one with cgroups, and the job `rome` one that multiplexes by design and cannot tell reads
-    from writes."""
+    from writes. The job `newer` has throttling, FLOP/s and two nodes in each socket, and the
+    job `zen` has the defaults of Zen 5."""
     folder = tmp_path_factory.mktemp("monitoring")
     for file in RULES, ALERTS:
         (folder / file.name).write_text(shortened(file.read_text()))
@@ -146,19 +174,24 @@ def prometheus(tmp_path_factory):
         rome = target("zen2", f"--replay={ROOT}/tests/recordings/zen3-unsplit.rec",
                       f"--platform.file={ROOT}/tests/recordings/zen3-unsplit.yaml",
                       f"--config.file={folder}/peak.yaml")
+        newer = target("icx", f"--replay={ROOT}/tests/recordings/icx-flops.rec",
+                       f"--config.file={ROOT}/tests/recordings/icx-flops.yaml")
+        zen = target("zen5", f"--replay={ROOT}/tests/recordings/zen5-latency.rec")
         server = stack.enter_context(Prometheus(
             folder, {"job_name": "fleet", "static_configs": replays},
             {"job_name": "yielding", "static_configs": [yielding]},
             {"job_name": "pods", "static_configs": [pods]},
+            {"job_name": "newer", "static_configs": [newer]},
+            {"job_name": "zen", "static_configs": [zen]},
             {"job_name": "rome", "static_configs": [rome]}, interval="2s",
             rule_files=[folder / RULES.name, folder / ALERTS.name]))
         # Until the window is full, a rate is too low.
-        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 3}", 120)
+        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 5}", 120)
         yield server
 
 
-def in_fleet(prometheus, query):
-    return [row for row in prometheus.query(query) if row.labels.get("job", "fleet") == "fleet"]
+def in_fleet(prometheus, query, job="fleet"):
+    return [row for row in prometheus.query(query) if row.labels.get("job", job) == job]
 
 
 def assert_size(prometheus, rows, size):
@@ -196,17 +229,17 @@ def test_the_fleet_dashboard_charts_no_series_of_single_nodes():
     for panel in json.loads((DASHBOARDS / "fleet.json").read_text())["panels"]:
         for target in panel.get("targets", []):
             levels = set(re.findall(r"(\w*):?pmu_", target["expr"]))
-            assert levels == {"job"} or (levels == {"instance"} and target["instant"]), target
+            assert levels <= {"job", "job_model"} or target["instant"], target
 
 
 # test_workload_monitoring.py has the rules for cgroups, and their dashboard.
 @pytest.mark.parametrize("name", [rule["record"] for rule in rules_of(RULES)
                                   if not re.search("^cgroup:|estimated|steady", rule["record"])])
 def test_a_rule_records_its_series(prometheus, name):
-    rows = in_fleet(prometheus, name)
+    rows = in_fleet(prometheus, name, "newer" if NEWER.search(name) else "fleet")
     assert_size(prometheus, rows, 1 if name.startswith("job:") and name not in RULE_SIZES
                 else RULE_SIZES[name])
-    assert all(row.value > 0 for row in rows), rows
+    assert all(row.value > 0 or "burst" in name for row in rows), rows
 
 
 @pytest.mark.parametrize("rule", rules_of(ALERTS), ids=lambda rule: rule["alert"])
@@ -216,6 +249,8 @@ def test_an_alert_watches_real_series(prometheus, rule):
         assert prometheus.query(selector), selector
     for threshold, always in [(r"> [\d.]+", "> -Inf"), (r"< [\d.]+", "< Inf"), ("== 0", ">= 0")]:
         query = re.sub(threshold, always, query)
+    # Once its threshold is gone, the alert that takes over from this one would hide every series.
+    query = query.replace("unless socket:pmu_memory_utilization:ratio > -Inf", "")
     assert prometheus.query(query)
     assert_size(prometheus, in_fleet(prometheus, query), ALERT_SIZES[rule["alert"]])
 
@@ -226,20 +261,35 @@ def test_a_panel_shows_series_in_its_unit(prometheus, dashboard, panel):
     machine = NOT_ON_ICX.get(panel["title"], "spr" if dashboard == "accelerators" else "icx")
     low, high = RANGES[panel["fieldConfig"]["defaults"]["unit"]]
     for i, target in enumerate(panel["targets"]):
-        query = shortened(target["expr"]).replace("$job", "fleet").replace("$instance", machine)
+        job = "newer" if NEWER.search(target["expr"]) else "fleet"
+        query = shortened(target["expr"]).replace("$job", job).replace("$instance", machine)
         rows = prometheus.query(query)
         named = re.findall(r"\{\{(\w+)\}\}", target["legendFormat"])
         size = PANEL_SIZES[dashboard].get(panel["title"], 2 if "socket" in named else 1)
         assert_size(prometheus, rows, size[i] if isinstance(size, list) else size)
-        assert all(low <= row.value <= high for row in rows), rows
-        legends = {tuple(row.labels[label] for label in named) for row in rows}
+        is_an_intensity = target["legendFormat"].endswith("FLOPs a byte")
+        assert all(0.01 <= row.value <= 100 if is_an_intensity else low <= row.value <= high
+                   for row in rows), rows
+        legends = {tuple(row.labels.get(label) for label in named) for row in rows}
         assert len(legends) == len(rows), "two lines have one legend"
+
+
+def test_a_panel_that_is_empty_on_zen_names_its_switch_or_says_that_there_is_none(prometheus):
+    for panel in json.loads((DASHBOARDS / "node.json").read_text())["panels"]:
+        queries = [shortened(target["expr"]).replace("$job", "zen").replace("$instance", "zen5")
+                   for target in panel.get("targets", [])]
+        if queries and not any(map(prometheus.query, queries)):
+            assert panel["title"] != "Memory latency"
+            assert re.search("needs .*(collector|hsmp)|no switch",
+                             panel["fieldConfig"]["defaults"]["noValue"]), panel["title"]
+        if panel["title"] == "Sent to other sockets":
+            assert len(prometheus.query(queries[0])) == 2 * 4, "links 4 and 5 are not wired"
 
 
 def test_what_is_multiplexed_by_design_has_low_coverage_and_no_alert(prometheus):
     (alert,) = [rule for rule in rules_of(ALERTS) if rule["alert"] == "PmuLowCoverage"]
     assert len(prometheus.query('collector:pmu_coverage:ratio{job="rome"} < 0.4')) == 2
-    assert prometheus.query(alert["expr"]) == []
+    assert in_fleet(prometheus, alert["expr"], "rome") == []
 
 
 def test_a_node_with_no_split_has_its_bandwidth_and_its_share_of_the_peak(prometheus):
@@ -260,7 +310,6 @@ def test_a_node_with_no_split_has_its_bandwidth_and_its_share_of_the_peak(promet
 
 
 @pytest.mark.parametrize("dashboard, offered", [
-    ("fleet", {"job": JOBS}),
     ("node", {"job": JOBS, "instance": set(MACHINES)}),
     ("accelerators", {"job": JOBS, "instance": {"spr"}})])
 def test_the_variables_offer_the_right_choices(prometheus, dashboard, offered):
@@ -273,3 +322,9 @@ def test_the_variables_offer_the_right_choices(prometheus, dashboard, offered):
         found[variable["name"]] = {
             row.labels[label] for row in prometheus.query(series.replace("$job", "fleet"))}
     assert found == offered
+
+
+def test_the_fleet_can_be_split_by_model(prometheus):
+    *_, variable = json.loads((DASHBOARDS / "fleet.json").read_text())["templating"]["list"]
+    series = re.fullmatch(r"label_values\((.*), model_name\)", variable["query"])[1]
+    assert len(prometheus.query(series.replace("$job", "fleet"))) == NODES

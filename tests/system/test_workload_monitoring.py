@@ -9,8 +9,10 @@ from harness import ROOT, Daemon, Prometheus
 RULES = ROOT / "deploy/prometheus/rules.yaml"
 DASHBOARD = json.loads((ROOT / "deploy/grafana/dashboards/workloads.json").read_text())
 PANELS = [panel for panel in DASHBOARD["panels"] if "targets" in panel]
-CHOICES = {"job": "fleet", "instance": "icx", "namespace": ".*", "slurm_job": "7"}
+CHOICES = {"job": "fleet", "instance": "icx", "namespace": ".*", "slurm_job": "7",
+           "{__from:date:seconds}": "(time() - 30)", "__range_s": "60"}
 RECORDING = ROOT / "tests/recordings/icx-cgroups.rec"
+FLOPS = ROOT / "tests/recordings/icx-flops"
 IDLE = {"groups": [{"name": "own", "rules": [{
     "record": "socket:pmu_idle_power_watts:known",
     "expr": "0 * socket:pmu_package_power_watts:steady + 50"}]}]}
@@ -29,10 +31,12 @@ def prometheus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workloads")
     (folder / "rules.yaml").write_text(shortened(RULES.read_text()))
     (folder / "idle.yaml").write_text(json.dumps(IDLE))
-    with Daemon(f"--replay={RECORDING}", "--collector.cgroup") as daemon:
+    with (Daemon(f"--replay={RECORDING}", "--collector.cgroup") as daemon,
+          Daemon(f"--replay={FLOPS}.rec", f"--config.file={FLOPS}.yaml") as computing):
+        flops = {"job_name": "flops", "static_configs": [{"targets": [computing.address]}]}
         job = {"job_name": "fleet",
                "static_configs": [{"targets": [daemon.address], "labels": {"instance": "icx"}}]}
-        with Prometheus(folder, job, interval="2s",
+        with Prometheus(folder, job, flops, interval="2s",
                         rule_files=[folder / "rules.yaml", folder / "idle.yaml"]) as server:
             server.await_query("cgroup:pmu_power_watts:estimated offset 12s", 120)
             yield server
@@ -50,7 +54,8 @@ def test_the_estimates_and_idle_power_add_up_to_what_is_measured(prometheus):
 def test_a_panel_names_the_workloads(prometheus, panel):
     for target in panel["targets"]:
         query = shortened(target["expr"])
-        for variable, value in CHOICES.items():
+        choices = CHOICES | ({"job": "flops"} if "pmu_flops" in query else {})
+        for variable, value in choices.items():
             query = query.replace(f"${variable}", value)
         rows = prometheus.query(query)
         assert all(row.value > 0 for row in rows), rows

@@ -61,6 +61,8 @@ podMonitor:
 rules:
   enabled: false
   alerts: true
+  # Where you publish docs/runbook.md. With it, each alert gets the annotation runbook_url.
+  runbookUrl: ""
   labels: {}
 
 # A ConfigMap for Grafana's dashboard sidecar.

@@ -20,6 +20,10 @@ struct amd_part {
 void amd_build(const struct amd_part *part);
 void amd_cpuid(int cpu, u32 leaf, u32 subleaf, struct cpuid_regs *r);
 
+/* amd_hsmp.c */
+
+void amd_hsmp_build(const struct amd_part *part, int socket, u64 root);
+
 /* amd_pmc.c */
 
 /* The driver's reads call this first; see host/hooks.py. */
@@ -62,5 +66,7 @@ static inline struct amd_fabric_event amd_fabric_event(u64 control)
 
 /* The fabric's count for a memory channel on Zen 4 and 5, or LAB_UNKNOWN for another event. */
 u64 amd_channel_beats(const struct lab_box *box, struct amd_fabric_event event);
+/* The same for an I/O root complex. */
+u64 amd_upstream_beats(const struct lab_box *box, struct amd_fabric_event event);
 
 #endif

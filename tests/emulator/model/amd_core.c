@@ -24,6 +24,58 @@ static int cpus_per_l3(void)
 	return lab_cpus_per_socket() / (lab_cores > 1 && is_power_of_2(lab_cores) ? 2 : 1);
 }
 
+/* Zen 4 brought bfloat16, which stands in for half precision here. */
+static int fp_precisions(void)
+{
+	return part->generation >= 4 ? FP_PRECISIONS : FP_HALF;
+}
+
+/*
+ * fp_ret_sse_avx_ops in each floating-point.json. The low four bits of its umask choose kinds
+ * of operation, and only all four together have a meaning here. Zen 4 has bfloat16 at bit 4. Zen 5
+ * has a type in bits 5 to 7: all, bfloat16, then scalar and packed single, and the same for double.
+ */
+static u64 flops(const struct lab_cpu_load *t, u8 umask)
+{
+	u64 singles = lab_flops(t, FP_SINGLE), doubles = lab_flops(t, FP_DOUBLE);
+	u64 halves = fp_precisions() > FP_HALF ? lab_flops(t, FP_HALF) : 0;
+
+	if ((umask & 0x0f) != 0x0f)
+		return LAB_UNKNOWN;
+	if (part->generation < 5)
+		return singles + doubles + (umask & 0x10 ? halves : 0);
+	switch (umask >> 5) {
+	case 0: return singles + doubles + halves;
+	case 1: return halves;
+	case 2: return t->fp[FP_SINGLE][FP_SCALAR];
+	case 3: return singles - t->fp[FP_SINGLE][FP_SCALAR];
+	case 4: return t->fp[FP_DOUBLE][FP_SCALAR];
+	case 5: return doubles - t->fp[FP_DOUBLE][FP_SCALAR];
+	}
+	return LAB_UNKNOWN;
+}
+
+/* The events of the PipelineL2 metrics in amdzen4/ and amdzen5/pipeline.json. */
+static u64 level2_rate(const struct lab_cpu_load *t, u64 event)
+{
+	u64 width = lab_machine->pipeline_width, retire_stalls = t->cycles / 3;
+	const u8 *td = t->topdown;
+
+	/* With a counter mask of the width: cycles in which the front end gave nothing. */
+	if (event == (0x1000001a0 | width << 24))
+		return lab_topdown_slots(t, TD_FETCH_LATENCY) / width;
+	/* resyncs_or_nc_redirects, then bp_redirects.resync */
+	if (event == (part->generation == 4 ? 0x0096 : 0x019f))
+		return t->branch_misses * (td[TD_BAD_SPEC] - td[TD_BR_MISPREDICT]) /
+		       td[TD_BR_MISPREDICT];
+	switch (event) {
+	case 0x1000000c2: return lab_topdown_slots(t, TD_HEAVY_OPS); /* ex_ret_ucode_ops */
+	case 0x02d6: return retire_stalls; /* ex_no_retire.not_complete, and load_not_complete */
+	case 0xa2d6: return retire_stalls * td[TD_MEMORY_BOUND] / td[TD_BACKEND];
+	}
+	return LAB_UNKNOWN;
+}
+
 /* Bits 8 to 11 of a core event are at bit 32. */
 static u64 core_rate(const struct lab_box *box, u64 event, u64 filter)
 {
@@ -39,7 +91,10 @@ static u64 core_rate(const struct lab_box *box, u64 event, u64 filter)
 	case 0xff60: return t->llc_references + t->l2_hits * 5 / 3;
 	case 0x0964: return t->llc_references;
 	case 0x00c1: return lab_topdown_slots(t, TD_RETIRING); /* ex_ret_ops */
+	case 0x002b: return lab_smi_rate();		       /* ls_smi_rx */
 	}
+	if ((event & ~0xff00ULL) == 0x03)
+		return flops(t, event >> 8);
 	if (part->generation < 4)
 		return LAB_UNKNOWN;
 
@@ -55,7 +110,7 @@ static u64 core_rate(const struct lab_box *box, u64 event, u64 filter)
 	case 0x100001ea0: return lab_topdown_slots(t, TD_BACKEND);
 	case 0x1000060a0: return lab_machine->pipeline_width * t->cycles - t->slots;
 	}
-	return LAB_UNKNOWN;
+	return level2_rate(t, event);
 }
 
 static u64 l3_lookups(int l3, bool hits, bool misses)
@@ -71,10 +126,44 @@ static u64 l3_lookups(int l3, bool hits, bool misses)
 	return rate;
 }
 
+static int miss_nanoseconds(int socket)
+{
+	return lab_pick("miss nanoseconds", socket, 0, 95, 160);
+}
+
+/* An L3 slice's clock is taken to be the mean of its cores' clocks while they are busy. */
+static u64 miss_core_clocks(int l3, int socket)
+{
+	u64 cycles = 0, ref_cycles = 0;
+
+	for (int cpu = l3 * cpus_per_l3(); cpu < (l3 + 1) * cpus_per_l3(); cpu++) {
+		cycles += lab_cpu_load[cpu].cycles;
+		ref_cycles += lab_cpu_load[cpu].ref_cycles;
+	}
+	return mul_u64_u64_div_u64(l3_lookups(l3, false, true) * miss_nanoseconds(socket),
+				   mul_u64_u64_div_u64(lab_tsc_hz, cycles, ref_cycles), GIGA);
+}
+
 /* These are family 19h's formats in arch/x86/events/amd/uncore.c. */
 #define L3_THREADS	  GENMASK_ULL(57, 56)
 #define L3_EVERYTHING	  (L3_THREADS | BIT_ULL(47) | BIT_ULL(46)) /* all cores, all slices */
 #define L3_CORE_AND_SLICE (GENMASK_ULL(44, 42) | GENMASK_ULL(50, 48))
+
+/*
+ * l3_xi_sampled_latency.all, in units of 10 ns, and l3_xi_sampled_latency_requests.all. The lists
+ * give both a slice of 3, so they mean nothing here without it. One miss in 64 is sampled.
+ */
+static u64 sampled_latency(const struct lab_box *box, u64 event)
+{
+	u64 samples = l3_lookups(box->index, false, true) / 64;
+
+	switch (event) {
+	case L3_EVERYTHING | 3ULL << 48 | 0x3fac:
+		return samples * miss_nanoseconds(box->socket) / 10;
+	case L3_EVERYTHING | 3ULL << 48 | 0x3fad: return samples;
+	}
+	return LAB_UNKNOWN;
+}
 
 static u64 l3_rate(const struct lab_box *box, u64 event, u64 filter)
 {
@@ -87,12 +176,15 @@ static u64 l3_rate(const struct lab_box *box, u64 event, u64 filter)
 	case L3_EVERYTHING | 0x0104: return l3_lookups(box->index, false, true);
 	}
 	if (part->generation > 3)
-		return LAB_UNKNOWN;
+		return sampled_latency(box, event);
 
 	/* l3_request_g1 and l3_comb_clstr_state in amdzen3/cache.json */
 	switch (event & ~L3_CORE_AND_SLICE) {
 	case L3_EVERYTHING | 0x8001: return l3_lookups(box->index, true, true);
 	case L3_EVERYTHING | 0x0106: return l3_lookups(box->index, false, true);
+	/* xi_sys_fill_latency counts sixteens of clocks, for the requests of xi_ccx_sdp_req1. */
+	case L3_EVERYTHING | 0x0090: return miss_core_clocks(box->index, box->socket) / 16;
+	case L3_EVERYTHING | 0xff9a: return l3_lookups(box->index, false, true);
 	}
 	return LAB_UNKNOWN;
 }
@@ -135,6 +227,9 @@ static void __init build_cpu(int cpu, struct lab_box *l3_box)
 
 	amd_core_registers(lab_box(&core, socket, cpu), has_perfmon_v2());
 	amd_box_registers(l3_box, LAB_CPU_MSR(cpu, MSR_F16H_L2I_PERF_CTL));
+	lab_flops_truth(cpu, fp_precisions());
+	if (part->generation >= 4)
+		lab_level2_truth(cpu);
 
 	lab_free_running(LAB_CPU_MSR(cpu, MSR_IA32_APERF), 64, t->cycles)->readonly = false;
 	lab_free_running(LAB_CPU_MSR(cpu, MSR_IA32_MPERF), 64, t->ref_cycles)->readonly = false;
@@ -181,6 +276,7 @@ static void __init build_sensors(int socket)
 	struct lab_reg *smn_data = lab_reg(root + 0x64, 4, 0);
 
 	lab_reg(root + 0x60, 4, 0);
+	amd_hsmp_build(part, socket, root);
 	smn_data->index = socket;
 	smn_data->read = read_smn_data;
 	lab_truth("package_celsius", socket, -1, lab_socket_load[socket].celsius);
@@ -193,6 +289,7 @@ static void __init build_sensors(int socket)
 static void __init build_socket(int socket)
 {
 	build_sensors(socket);
+	lab_truth("l3_miss_nanoseconds", socket, -1, miss_nanoseconds(socket));
 	lab_const(LAB_PKG_MSR(socket, MSR_AMD_RAPL_POWER_UNIT), 8, 0xa0003 | ENERGY_SHIFT << 8);
 	lab_energy(LAB_PKG_MSR(socket, MSR_AMD_PKG_ENERGY_STATUS), "package_watts", socket, -1,
 		   lab_socket_load[socket].package_mw, ENERGY_SHIFT);

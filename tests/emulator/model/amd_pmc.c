@@ -49,6 +49,13 @@ static u64 core_part(const struct core_pmu *core, int i, u64 rate)
 		return 0;
 	if ((ctl & (GUEST_ONLY | HOST_ONLY)) == GUEST_ONLY)
 		return 0;
+	/*
+	 * Event 3 can add more in a cycle than a counter takes. It is right only on an even counter
+	 * with the Merge event on the next (amd_is_pair_event_code() in arch/x86/events/amd/core.c).
+	 */
+	if ((ctl & AMD64_EVENTSEL_EVENT) == 0x03 &&
+	    (i % 2 || (core->box->ctl[i + 1] & AMD64_EVENTSEL_EVENT) != AMD64_EVENTSEL_EVENT))
+		rate /= 2;
 	return lab_ring_rate(&lab_cpu_load[core->box->index], ctl, rate);
 }
 

@@ -24,6 +24,32 @@ static struct core_pmu {
 /* Pseudo-encodings of the fixed counters, as in the vendor's event lists. */
 static const u16 fixed_events[] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
 
+/* Haswell has no such events, and half precision came with Sapphire Rapids. */
+static int fp_precisions(void)
+{
+	return core->version < 4 ? 0 : core->topdown_metrics < 8 ? FP_HALF : FP_PRECISIONS;
+}
+
+/*
+ * FP_ARITH_INST_RETIRED (0xc7) has a bit for double and one for single precision at each width.
+ * FP_ARITH_INST_RETIRED2 (0xcf) has half precision, with complex scalars at bit 1. Both are in
+ * floating-point.json of Intel's perfmon lists.
+ */
+static u64 fp_instructions(const struct lab_cpu_load *t, u8 code, u8 umask)
+{
+	u64 rate = 0;
+
+	for (int width = 0; width < FP_WIDTHS; width++) {
+		if (code == 0xcf) {
+			rate += umask & BIT(width ? width + 1 : 0) ? t->fp[FP_HALF][width] : 0;
+			continue;
+		}
+		rate += umask & BIT(2 * width) ? t->fp[FP_DOUBLE][width] : 0;
+		rate += umask & BIT(2 * width + 1) ? t->fp[FP_SINGLE][width] : 0;
+	}
+	return rate;
+}
+
 static u64 known_rate(const struct lab_cpu_load *t, u64 event)
 {
 	u64 reference_clock = core->version >= 4 ? CRYSTAL_HZ : 100 * MEGA;
@@ -35,6 +61,10 @@ static u64 known_rate(const struct lab_cpu_load *t, u64 event)
 	/* Haswell counts recovery cycles only with a counter mask of one. */
 	if ((event & ~EVENT_ANY_THREAD) == (core->recovery_cycles | (core->version < 4) << 24))
 		return event & EVENT_ANY_THREAD ? recovery : recovery / lab_threads;
+
+	if (event <= 0xffff && (((u8)event == 0xc7 && fp_precisions()) ||
+				((u8)event == 0xcf && fp_precisions() > FP_HALF)))
+		return fp_instructions(t, event, event >> 8);
 
 	switch (event) {
 	case 0x003c: return t->cycles;
@@ -289,12 +319,6 @@ static int ignore_write(struct lab_reg *reg, u64 value)
 	return 0;
 }
 
-/* Every CPU counts each SMI. Far more than a real machine has, so that seconds give a rate. */
-static u64 __init smi_rate(void)
-{
-	return lab_pick("smi", 0, 0, 20, 60);
-}
-
 /* The threads of a core read one counter. */
 static void __init core_residency(int cpu, u32 msr, const char *name, u64 rate)
 {
@@ -310,19 +334,14 @@ static void __init core_residency(int cpu, u32 msr, const char *name, u64 rate)
 
 static void __init build_cpu(int cpu)
 {
-	static const char *const level2[] __initconst = {
-		"topdown_heavy_operations",
-		"topdown_branch_mispredicts",
-		"topdown_fetch_latency",
-		"topdown_memory_bound",
-	};
 	const struct lab_cpu_load *t = &lab_cpu_load[cpu];
 	u64 c3 = core->c3_counters ? t->c3 : 0;
 	int socket = lab_socket_of(cpu);
 
 	build_pmu(cpu);
-	for (int i = TD_HEAVY_OPS; i < core->topdown_metrics; i++)
-		lab_truth_ratio(level2[i - TD_HEAVY_OPS], socket, cpu, -1, t->topdown[i], 255);
+	if (core->topdown_metrics == TD_COUNT)
+		lab_level2_truth(cpu);
+	lab_flops_truth(cpu, fp_precisions());
 	lab_truth("l2_load_hits", socket, cpu, t->l2_hits);
 	lab_truth("l2_load_misses", socket, cpu, t->l2_misses);
 	lab_truth("l3_load_hits", socket, cpu, t->l3_hits);
@@ -330,7 +349,7 @@ static void __init build_cpu(int cpu)
 
 	lab_free_running(LAB_CPU_MSR(cpu, MSR_IA32_APERF), 64, t->cycles)->readonly = false;
 	lab_free_running(LAB_CPU_MSR(cpu, MSR_IA32_MPERF), 64, t->ref_cycles)->readonly = false;
-	lab_free_running(LAB_CPU_MSR(cpu, MSR_SMI_COUNT), 32, smi_rate());
+	lab_free_running(LAB_CPU_MSR(cpu, MSR_SMI_COUNT), 32, lab_smi_rate());
 
 	if (core->c1_counter)
 		core_residency(cpu, MSR_CORE_C1_RES, "core_c1_residency", t->c1 + t->c3 - c3);
@@ -411,9 +430,7 @@ static void __init build_package(int socket)
 	lab_truth("uncore_clock_hz", socket, -1, s->uncore_clock);
 	lab_truth("pcu_clock_hz", socket, -1, lab_machine->pcu_clock);
 	lab_truth("link_clock_hz", socket, -1, lab_machine->link_clock);
-	lab_truth("smis", socket, -1, smi_rate());
-	lab_truth_ratio("heat_limited_share", socket, -1, -1, s->heat_limited, 1000);
-	lab_truth_ratio("power_limited_share", socket, -1, -1, s->power_limited, 1000);
+	lab_limits_truth(socket);
 	if (lab_machine->stacks)
 		lab_truth("iio_clock_hz", socket, -1, lab_machine->iio_clock);
 

@@ -47,7 +47,7 @@ extern const struct lab_machine lab_zen3, lab_zen4, lab_zen5;
 extern const struct lab_machine *lab_machine;
 extern unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket;
 extern unsigned int lab_platform_socket; /* the one that measures the platform's energy */
-extern bool lab_umc_fix;
+extern bool lab_umc_fix, lab_hsmp;
 extern u64 lab_tsc_hz;
 
 static inline int lab_cpus_per_socket(void)
@@ -193,12 +193,17 @@ enum {
 	TD_COUNT
 };
 
+enum { FP_DOUBLE, FP_SINGLE, FP_HALF, FP_PRECISIONS };
+
+enum { FP_SCALAR, FP_128, FP_256, FP_512, FP_WIDTHS };
+
 struct lab_cpu_load {
 	u64 cycles, ref_cycles, instructions, slots;
 	u64 branches, branch_misses, llc_references, llc_misses;
 	u64 l1_hits, l2_hits, l2_misses, l3_hits, l3_misses; /* retired loads */
 	u8 topdown[TD_COUNT];				     /* 255ths of the slots */
-	u32 user_permille; /* share of every event that falls in ring 3 */
+	u64 fp[FP_PRECISIONS][FP_WIDTHS]; /* instructions; a fused multiply-add is two */
+	u32 user_permille;		  /* share of every event that falls in ring 3 */
 	/* The same for all threads of a core: */
 	u64 core_hz, core_cycles, core_ref_cycles, c1, c3, c6;
 	u32 celsius, volts_8192;
@@ -208,7 +213,7 @@ struct lab_socket_load {
 	u64 uncore_clock, c2, c3, c6;
 	u32 celsius;
 	u64 package_mw, cores_mw, dram_mw;
-	u32 heat_limited, power_limited; /* thousandths of the time */
+	u32 heat_limited, power_limited, prochot; /* thousandths of the time */
 	/* Cache lines: */
 	u64 dram_reads[LAB_MAX_CHANNELS], dram_writes[LAB_MAX_CHANNELS];
 	u64 pmm_reads[LAB_MAX_CHANNELS], pmm_writes[LAB_MAX_CHANNELS];
@@ -231,6 +236,13 @@ u64 lab_share(const char *what, int socket, u64 total, int i, int n);
 /* The rate of an event that the workload says nothing about. */
 u64 lab_arbitrary_rate(const char *unit, int socket, int box, u64 event, u64 filter);
 u64 lab_topdown_slots(const struct lab_cpu_load *load, int metric);
+/* Floating-point operations: each instruction counts once for each of its elements. */
+u64 lab_flops(const struct lab_cpu_load *load, int precision);
+void lab_flops_truth(int cpu, int precisions);
+void lab_level2_truth(int cpu);
+/* Far more SMIs than a real machine has, so that seconds give a rate. Every CPU sees each. */
+u64 lab_smi_rate(void);
+void lab_limits_truth(int socket);
 /* The part of @rate that the USR (bit 16) and OS (bit 17) flags select. */
 u64 lab_ring_rate(const struct lab_cpu_load *load, u64 control, u64 rate);
 /* Adds a 32-bit energy counter that counts units of 2^-@shift J. */

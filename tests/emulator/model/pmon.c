@@ -314,14 +314,18 @@ u64 pmon_cores_in_state(const struct lab_box *box, int state)
 	return mul_u64_u64_div_u64(ticks, lab_machine->pcu_clock, lab_tsc_hz);
 }
 
-/* The clocks in which heat (event 4) or power (event 5) limits the cores' frequency. */
+/* The events are in uncore-power.json of Intel's perfmon lists, from Haswell on. */
 u64 pmon_limited_clocks(const struct lab_box *box, u64 event)
 {
 	const struct lab_socket_load *s = &lab_socket_load[box->socket];
+	u64 thousandth = lab_machine->pcu_clock / 1000;
 
-	if (event != 0x04 && event != 0x05)
-		return LAB_UNKNOWN;
-	return lab_machine->pcu_clock / 1000 * (event == 0x04 ? s->heat_limited : s->power_limited);
+	switch (event) {
+	case 0x04: return thousandth * s->heat_limited;	 /* UNC_P_FREQ_MAX_LIMIT_THERMAL_CYCLES */
+	case 0x05: return thousandth * s->power_limited; /* UNC_P_FREQ_MAX_POWER_CYCLES */
+	case 0x0a: return thousandth * s->prochot;	 /* UNC_P_PROCHOT_EXTERNAL_CYCLES */
+	}
+	return LAB_UNKNOWN;
 }
 
 u64 pmon_pcu_rate(const struct lab_box *box, u64 event, u64 filter)

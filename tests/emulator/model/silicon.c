@@ -11,7 +11,7 @@
 
 const struct lab_machine *lab_machine;
 unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket, lab_platform_socket;
-bool lab_umc_fix;
+bool lab_umc_fix, lab_hsmp;
 u64 lab_tsc_hz;
 u32 (*lab_pmc_msr)(u32 index);
 struct lab_activity lab_activity;
@@ -467,6 +467,7 @@ static int __init lab_setup(char *name)
 	lab_nodes_per_socket = option("lab.nodes_per_socket", 1);
 	lab_platform_socket = option("lab.platform_socket", 0);
 	lab_umc_fix = option("lab.umc_fix", 1);
+	lab_hsmp = option("lab.hsmp", 0);
 	BUG_ON(lab_cpus() > LAB_MAX_CPUS);
 
 	lab_tsc_hz = nominal_tsc_hz();

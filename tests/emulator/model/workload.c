@@ -50,6 +50,52 @@ u64 lab_topdown_slots(const struct lab_cpu_load *load, int metric)
 	return load->slots * load->topdown[metric] / 255;
 }
 
+u64 lab_flops(const struct lab_cpu_load *load, int precision)
+{
+	u64 operations = load->fp[precision][FP_SCALAR];
+
+	/* 128 bits hold two doubles, four singles or eight halves. */
+	for (int width = FP_128; width < FP_WIDTHS; width++)
+		operations += load->fp[precision][width] << (width + precision);
+	return operations;
+}
+
+void __init lab_flops_truth(int cpu, int precisions)
+{
+	static const char *const names[] = { "double_flops", "single_flops", "half_flops" };
+
+	for (int i = 0; i < precisions; i++)
+		lab_truth(names[i], lab_socket_of(cpu), cpu, lab_flops(&lab_cpu_load[cpu], i));
+}
+
+void __init lab_level2_truth(int cpu)
+{
+	static const char *const names[] = {
+		"topdown_heavy_operations",
+		"topdown_branch_mispredicts",
+		"topdown_fetch_latency",
+		"topdown_memory_bound",
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(names); i++)
+		lab_truth_ratio(names[i], lab_socket_of(cpu), cpu, -1,
+				lab_cpu_load[cpu].topdown[TD_HEAVY_OPS + i], 255);
+}
+
+u64 lab_smi_rate(void)
+{
+	return lab_pick("smi", 0, 0, 20, 60);
+}
+
+void __init lab_limits_truth(int socket)
+{
+	const struct lab_socket_load *s = &lab_socket_load[socket];
+
+	lab_truth_ratio("heat_limited_share", socket, -1, -1, s->heat_limited, 1000);
+	lab_truth_ratio("power_limited_share", socket, -1, -1, s->power_limited, 1000);
+	lab_truth_ratio("prochot_share", socket, -1, -1, s->prochot, 1000);
+}
+
 u64 lab_ring_rate(const struct lab_cpu_load *load, u64 control, u64 rate)
 {
 	u64 user = rate * load->user_permille / 1000;
@@ -96,6 +142,9 @@ static void __init draw_thread(int cpu, u64 slots)
 	t->l2_misses = t->l3_hits + t->l3_misses;
 	t->l2_hits = portion(t->l2_misses, "l2 hits", cpu, 1000, 2500);
 	t->l1_hits = portion(t->instructions, "l1 hits", cpu, 220, 300);
+	for (int i = 0; i < FP_PRECISIONS * FP_WIDTHS; i++)
+		t->fp[i / FP_WIDTHS][i % FP_WIDTHS] =
+			portion(t->instructions, "floating point", cpu * 16 + i, 5, 30);
 	t->user_permille = lab_pick("user", cpu, 0, 650, 900);
 }
 
@@ -158,6 +207,7 @@ static void __init draw_socket(int socket)
 	s->cores_mw = portion(s->package_mw, "cores", socket, 550, 700);
 	s->heat_limited = lab_pick("heat limit", socket, 0, 10, 60);
 	s->power_limited = lab_pick("power limit", socket, 0, 100, 300);
+	s->prochot = lab_pick("prochot", socket, 0, 65, 95);
 
 	/* Prefetchers and DMA add to the misses of the cores; a big guest saturates. */
 	reads = portion(min(s->llc_misses, 100 * MEGA), "prefetch", socket, 2500, 4500);
@@ -230,6 +280,7 @@ static void __init publish_socket(int socket)
 	const struct lab_machine *m = lab_machine;
 
 	lab_truth("tsc_hz", socket, -1, lab_tsc_hz);
+	lab_truth("smis", socket, -1, lab_smi_rate());
 	lab_truth("dram_clock_hz", socket, -1, m->dram_clock);
 	for (int box = 0; box < LAB_MAX_CHANNELS; box++) {
 		if (!(m->channels & BIT(box)))

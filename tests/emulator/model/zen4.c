@@ -5,6 +5,7 @@
 #define CODE	     0x1f
 #define FIRST_LINK   0x2d /* event 0xb5f */
 #define LISTED_LINKS 8
+#define FIRST_ROOT   0x20 /* event 0x81f */
 
 /*
  * These are the {local,remote}_processor_{read,write}_data_beats_cs events of
@@ -29,6 +30,23 @@ u64 amd_channel_beats(const struct lab_box *box, struct amd_fabric_event event)
 	return (event.umask & 0x400 ? lines - remote : 0) + (event.umask & 0x800 ? remote : 0);
 }
 
+/*
+ * These are the {local,remote}_socket_upstream_{read,write}_beats_iom events of the same file, with
+ * the same bits in the umask. A fifth of a device's traffic goes to the other socket's memory.
+ */
+u64 amd_upstream_beats(const struct lab_box *box, struct amd_fabric_event event)
+{
+	const struct lab_socket_load *s = &lab_socket_load[box->socket];
+	u32 root = event.instance - FIRST_ROOT;
+	u64 lines;
+
+	if (event.code != CODE || root >= lab_machine->stacks || (event.umask & 0x3fe) != 0x3fe)
+		return LAB_UNKNOWN;
+	lines = (event.umask & 1 ? s->iio_in : s->iio_out)[root][0] / LAB_LINE;
+	return (event.umask & 0x400 ? lines - lines / 5 : 0) +
+	       (event.umask & 0x800 ? lines / 5 : 0);
+}
+
 static u64 fabric_rate(const struct lab_box *box, u64 control, u64 filter)
 {
 	struct amd_fabric_event event = amd_fabric_event(control);
@@ -37,6 +55,8 @@ static u64 fabric_rate(const struct lab_box *box, u64 control, u64 filter)
 	/* local_socket_outbound_data_beats_link in amdzen4/data-fabric.json */
 	if (event.code == CODE && link < LISTED_LINKS && event.umask == 0xf3e)
 		return link < lab_machine->links ? lab_socket_load[box->socket].link_tx[link] : 0;
+	if (event.instance >= amd_channels())
+		return amd_upstream_beats(box, event);
 	return amd_channel_beats(box, event);
 }
 
@@ -70,5 +90,7 @@ const struct lab_machine lab_zen4 __refconst = {
 	.slots_follow_activity = true,
 	.channels = 0xfff,
 	.links = 4,
+	.stacks = 4,
+	.ports = 1,
 	.dram_clock = 2400 * MEGA,
 };

@@ -19,6 +19,8 @@ static u64 fabric_rate(const struct lab_box *box, u64 control, u64 filter)
 	/* local_socket_{outbound,inbound}_data_beats_link have umasks 0xf3e and 0xf3f. */
 	if (event.code == CODE && link < LISTED_LINKS && (event.umask & ~1) == 0xf3e)
 		return link < lab_machine->links ? lab_socket_load[sender].link_tx[link] : 0;
+	if (event.instance >= amd_channels())
+		return amd_upstream_beats(box, event);
 	return amd_channel_beats(box, event);
 }
 
@@ -52,5 +54,7 @@ const struct lab_machine lab_zen5 __refconst = {
 	.slots_follow_activity = true,
 	.channels = 0xfff,
 	.links = 4,
+	.stacks = 8,
+	.ports = 1,
 	.dram_clock = 3000 * MEGA,
 };

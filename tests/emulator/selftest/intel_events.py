@@ -14,7 +14,8 @@ def every_xeon() -> dict[str, Wanted]:
         "cstate_core/c6-residency/": per_cpu("core_c6_residency", tsc),
         "cstate_pkg/c6-residency/": per_socket("package_c6_residency", tsc),
         "uncore_pcu/event=4/": per_socket("heat_limited_share", pcu_clock),
-        "uncore_pcu/event=5/": per_socket("power_limited_share", pcu_clock)}
+        "uncore_pcu/event=5/": per_socket("power_limited_share", pcu_clock),
+        "uncore_pcu/event=0xa/": per_socket("prochot_share", pcu_clock)}
 
 
 def topdown() -> dict[str, Wanted]:

@@ -82,6 +82,9 @@ def groups() -> None:
         group("QPI", {"QPI send data bandwidth [MByte/s]": "link_tx_data_bytes",
                       "QPI receive data bandwidth [MByte/s]": "link_rx_data_bytes"})
         return
+    per_cpu(measure("FLOPS_DP"), "DP [MFLOP/s]",
+            lambda cpu: truth("double_flops", index=cpu) * truth("user_share", index=cpu) / 1e6,
+            RATE)
     group("UPI", {"Sent data bandwidth [MByte/s]": "link_tx_data_bytes",
                   "Received data bandwidth [MByte/s]": "link_rx_data_bytes"})
     if MACHINE == "clx":

@@ -1,7 +1,15 @@
 {{- if .Values.rules.enabled }}
 {{- $groups := (.Files.Get "files/prometheus/rules.yaml" | fromYaml).groups }}
 {{- if .Values.rules.alerts }}
-{{- $groups = concat $groups (.Files.Get "files/prometheus/alerts.yaml" | fromYaml).groups }}
+{{- $alerts := (.Files.Get "files/prometheus/alerts.yaml" | fromYaml).groups }}
+{{- with $url := .Values.rules.runbookUrl }}
+{{- range $group := $alerts }}
+{{- range $group.rules }}
+{{- $_ := set .annotations "runbook_url" (replace "docs/runbook.md" $url .annotations.runbook) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- $groups = concat $groups $alerts }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
