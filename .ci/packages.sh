@@ -74,7 +74,7 @@ provide_kubernetes() {
 provide_grafana_schema() {
   [[ ! -d build/tools/npm/node_modules ]] && command -v npm >/dev/null || return 0
   npm install --silent --ignore-scripts --prefix build/tools/npm \
-    @grafana/schema@11.3.1 typescript-json-schema@0.65.1
+    @grafana/schema@12.0.2 typescript-json-schema@0.65.1
 }
 
 # A container engine and Slurm are for the lab's guest. Installed, they would start here.

@@ -53,7 +53,7 @@ def roofline_json(defaults: Json) -> Json:
                  for name, key, value in [(INTENSITY, "unit", "none"), (ROOF_X, "unit", "none"),
                                           (ROOF, "custom.show", "lines")]]
     # Without the version, Grafana takes the options for those of the panel's first form.
-    return {"pluginVersion": "11.3.0",
+    return {"pluginVersion": "12.0.2",
             "options": {"mapping": "manual", "series": series, "legend": LEGEND,
                         "tooltip": {"mode": "single", "sort": "none"}},
             "fieldConfig": {"defaults": defaults, "overrides": overrides},
