@@ -5,7 +5,7 @@ BUILD_PACKAGES=(
   cmake g++ clang ninja-build ccache pkg-config
   libboost-dev libbpf-dev libcap-dev libcli11-dev libcrypt-dev libdeflate-dev libfmt-dev
   libsimdjson-dev libspdlog-dev libssl-dev libutfcpp-dev libyaml-cpp-dev prometheus-cpp-dev
-  tao-pegtl-dev zlib1g-dev
+  libhowardhinnant-date-dev libjs-dygraphs libsqlite3-dev tao-pegtl-dev zlib1g-dev
 )
 TEST_PACKAGES=(
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev

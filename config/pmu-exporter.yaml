@@ -19,6 +19,11 @@
 
 #count_isolated_cpus: true
 
+#history:
+#  keep: 168h
+#  max_bytes: 268435456
+#  add: [core]
+
 #web:
 #  listen_address: ":10768"
 #  telemetry_path: /metrics

@@ -9,6 +9,7 @@
 #include "daemon/commands/check.h"
 #include "daemon/commands/command_line.h"
 #include "daemon/commands/events.h"
+#include "daemon/commands/history.h"
 #include "daemon/commands/record.h"
 #include "daemon/commands/serve.h"
 #include "daemon/commands/stat.h"
@@ -46,6 +47,7 @@ int run(const Options& options) {
   auto config = load_config(options.config);
   if (!config) return fail(config.error());
   configure_logging(config->log);
+  if (options.command == Command::kHistory) return status_of(print_history(options, *config));
   if (options.command == Command::kServe) keep_off_isolated_cpus(options.mounts);
   const auto session = Session::open(options, *std::move(config));
   if (!session) return fail(session.error());
@@ -67,7 +69,8 @@ int run(const Options& options) {
       return status_of(run_accel(**session, options.accel));
     case Command::kRecord:
       return status_of(record(**session, options.record));
-    case Command::kYield:  // It needs no session.
+    case Command::kHistory:  // These need no session.
+    case Command::kYield:
       break;
   }
   return kFailure;

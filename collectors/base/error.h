@@ -40,6 +40,10 @@ enum class Cause {
   kUnknownEvent,       ///< No catalog or PMU has an event of that name.
   kNeedsDirectAccess,  ///< The kernel cannot give it, and the registers can.
   kSourceDied,         ///< The source will never read again, unless it is opened anew.
+  kDiskFull,
+  kReadOnlyDisk,
+  kDamagedFile,
+  kNewerFormat,
 };
 
 struct Error {

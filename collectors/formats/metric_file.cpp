@@ -26,14 +26,16 @@ SeriesDefinition read_series(const Yaml& yaml) {
 
 MetricDefinition read_metric(const std::string& name, const Yaml& yaml) {
   yaml.allow_keys({"help", "type", "buckets", "by", "granular", "highest", "whole_machine",
-                   "lists_pci_devices", "counts_workloads", "names_workloads", "never_zero",
-                   "share_of", "if_exceeded", "series"});
+                   "in_history", "worked_out_by", "lists_pci_devices", "counts_workloads",
+                   "names_workloads", "never_zero", "share_of", "if_exceeded", "series"});
   MetricDefinition metric{.name = name,
                           .help = yaml.required("help").text(),
                           .by = yaml["by"].texts(),
+                          .worked_out_by = yaml["worked_out_by"].text(),
                           .granular = yaml["granular"].flag(true),
                           .highest = yaml["highest"].flag(),
                           .whole_machine = yaml["whole_machine"].flag(),
+                          .in_history = yaml["in_history"].flag(),
                           .lists_pci_devices = yaml["lists_pci_devices"].flag(),
                           .counts_workloads = yaml["counts_workloads"].flag(),
                           .names_workloads = yaml["names_workloads"].flag(),

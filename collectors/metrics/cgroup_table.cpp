@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace pmu {
 namespace {
@@ -116,6 +117,16 @@ void CgroupTable::lay_out() {
   }
   if (plan_.states) layout.push_back(*plan_.states);
   layout_ = std::make_shared<const Layout>(std::move(layout));
+}
+
+Snapshot CgroupTable::totals(const Tally& tally) {
+  Snapshot all = snapshot(tally);
+  auto value = all.values.begin();
+  for (const Family& family : std::span{*all.layout}.first(plan_.layout.size())) {
+    if (family.type != MetricType::kCounter) std::fill_n(value, family.series.size(), std::nan(""));
+    value += std::ssize(family.series);
+  }
+  return all;
 }
 
 Snapshot CgroupTable::snapshot(const Tally& tally) {

@@ -31,6 +31,8 @@ class CgroupTable {
   std::optional<Error> shortfall() const { return roster_.shortfall(plan_.choice); }
   /// The series whose counters `tally` says were not measured are withheld.
   Snapshot snapshot(const Tally& tally);
+  /// The same without a set's gauges.
+  Snapshot totals(const Tally& tally);
 
  private:
   void lay_out();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <map>
 
 #include "collectors/sources/probe_source.h"
@@ -51,6 +52,7 @@ std::vector<Collector::Slot> Collector::take_or_make_slots(const CollectorPlan& 
     }
     if (!slot.feed) slot.feed = std::make_unique<Feed>(spec);
     slot.feed->set_open([this, &spec] { return opener_.open(spec); });
+    slot.feed->set_paced(spec.counts_energy && plan.history);
     slots.push_back(std::move(slot));
   }
   health_.units_discovered = boxes.size();
@@ -70,7 +72,7 @@ void Collector::adopt(CollectorPlan plan) {
   plan_ = std::move(plan);  // The slots refer to its specs, which keep their addresses.
   health_.planned_coverage = plan_.coverage;
   tallies_.clear();
-  for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally());
+  for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally_for_scrapes());
   series_.clear();
   const auto accounts = ledger_.open_accounts(*plan_.layout);
   for (const auto& family : *plan_.layout) {
@@ -87,8 +89,60 @@ void Collector::adopt(CollectorPlan plan) {
   if (cgroups_) cgroups_->reconcile_with(ledger_);
 
   open_sources();
-  if (!samples_as_before) sample_at_ = host_.now() + plan_.interval;
+  if (!samples_as_before) {
+    // On the history's deadlines, one wake-up and one reading serve both.
+    sample_at_ = plan_.history && plan_.samples
+                     ? plan_.history->next_deadline(host_.now(), plan_.interval)
+                     : host_.now() + plan_.interval;
+  }
   read();
+  adopt_history();
+}
+
+void Collector::adopt_history() {
+  std::vector<const Tally*> tallies;
+  for (const Slot& slot : slots_) tallies.push_back(&slot.feed->tally());
+  history_.adopt(plan_, std::move(tallies), ledger_);
+  history_at_.reset();
+  if (!plan_.history || slots_.empty()) return;
+  if (!history_.empty() || plan_.reads_energy() ||
+      (plan_.cgroups && plan_.history->has_every_series))
+    history_at_ = plan_.history->next_deadline(host_.now(), history_period());
+}
+
+Duration Collector::history_period() const {
+  return plan_.reads_energy() ? plan_.refresh : plan_.history->interval;
+}
+
+Duration Collector::sample_interval() const {
+  const Duration period = history_period();
+  return period * ((plan_.history->interval + period - Duration{1}) / period);
+}
+
+std::optional<Snapshot> Collector::sample_for_history() {
+  const Duration now = host_.now();
+  history_at_ = plan_.history->next_deadline(now, history_period());
+  const Duration deadline = *history_at_ - history_period();
+  open_sources();
+  for (const Slot& slot : slots_) {
+    if (slot.feed->is_paced()) slot.feed->read_in_turn(now);
+  }
+  if ((deadline + plan_.history->clock_offset) % sample_interval() != Duration::zero()) return {};
+
+  if (plan_.cgroups) {
+    Feed& feed = *slots_.front().feed;
+    feed.read(now);
+    cgroups_->update(feed, HUGE_VAL);  // The windows of a set's gauges are the scrapes'.
+    Snapshot sample = cgroups_->totals(feed.tally());
+    sample.read_at = deadline;
+    return sample;
+  }
+  if (history_.empty()) return {};
+  for (const std::size_t source : history_.sources()) {
+    Feed& feed = *slots_[source].feed;
+    if (!feed.is_paced() && feed.read_at() < deadline) feed.read(now);
+  }
+  return history_.sample(deadline, sample_interval(), series_);
 }
 
 void Collector::open_sources() {
@@ -133,7 +187,7 @@ void Collector::read(bool on_timer) {
   const Duration started = host_.now();
   const bool samples = on_timer && plan_.samples && started >= sample_at_;
   open_sources();
-  for (auto& slot : slots_) slot.feed->read(started);
+  for (auto& slot : slots_) slot.feed->read_for_a_scrape(started);
   update_series(samples);
   assess();
   add_coverage();
@@ -230,10 +284,10 @@ void Collector::add_coverage() {
   Window sum;
   int groups = 0;
   for (const auto& slot : sources) {
-    const Window window = slot.feed->tally().window();
+    const Window window = slot.feed->take_window();
     if (slot.programmable != any_programmable || window.enabled == Duration::zero()) continue;
     sum.enabled += window.enabled;
-    sum.running += std::min(window.running, window.enabled);
+    sum.running += window.running;
     ++groups;
   }
   if (groups == 0) return;
@@ -249,20 +303,19 @@ std::optional<Duration> Collector::next_reading() const {
   if (slots_.empty()) return std::nullopt;
   Duration due = plan_.samples ? sample_at_ : *read_at_ + plan_.interval;
   for (const auto& slot : slots_) {
-    if (const auto every = slot.feed->read_every()) due = std::min(due, *read_at_ + *every);
+    if (const auto every = slot.feed->read_every())
+      due = std::min(due, slot.feed->read_at() + *every);
   }
   return due;
 }
 
 std::shared_ptr<const Snapshot> Collector::snapshot() {
   if (snapshot_) return snapshot_;
-  if (plan_.cgroups)
-    return snapshot_ = std::make_shared<Snapshot>(cgroups_->snapshot(*tallies_.front()));
-  auto fresh = std::make_shared<Snapshot>(Snapshot{plan_.layout});
-  fresh->values.reserve(series_.size());
-  for (const auto& series : series_) series.write(fresh->values);
-  snapshot_ = std::move(fresh);
-  return snapshot_;
+  Snapshot fresh = plan_.cgroups ? cgroups_->snapshot(*tallies_.front()) : Snapshot{plan_.layout};
+  fresh.values.reserve(series_.size());
+  for (const auto& series : series_) series.write(fresh.values);
+  fresh.read_at = read_at();
+  return snapshot_ = std::make_shared<Snapshot>(std::move(fresh));
 }
 
 }  // namespace pmu

@@ -6,6 +6,7 @@
 #include "collectors/host/host.h"
 #include "collectors/metrics/cgroup_table.h"
 #include "collectors/metrics/feed.h"
+#include "collectors/metrics/history_series.h"
 #include "collectors/metrics/ledger.h"
 #include "collectors/metrics/series.h"
 #include "collectors/model/health.h"
@@ -34,6 +35,13 @@ class Collector {
   /// When on_timer() is next needed, on the host's clock, if it ever is.
   std::optional<Duration> next_due() const;
 
+  /// When sample_for_history() is next needed, if the plan has a history and anything for it.
+  std::optional<Duration> next_sample() const { return history_at_; }
+  /// Between samples. It is whole seconds if they have energy.
+  Duration sample_interval() const;
+  /// Reads only what the history needs. There is no sample if the turn was only for energy.
+  std::optional<Snapshot> sample_for_history();
+
   /// Gives the programmable counters up for another tool, or takes them back.
   void set_yielded(bool yielded);
 
@@ -61,6 +69,8 @@ class Collector {
 
   std::vector<Slot> take_or_make_slots(const CollectorPlan& plan);
   std::optional<Duration> next_reading() const;
+  void adopt_history();
+  Duration history_period() const;
   void open_sources();
   void update_series(bool takes_sample);
   std::optional<Error> why_series_are_withheld() const;
@@ -75,6 +85,8 @@ class Collector {
   Ledger ledger_;
   std::vector<Series> series_;
   std::optional<CgroupTable> cgroups_;  // Kept for its totals, also while the plan has none.
+  HistorySeries history_;
+  std::optional<Duration> history_at_;
   std::vector<double> scratch_;
   std::vector<bool> box_failed_;
   Health health_;

@@ -7,6 +7,12 @@ namespace {
 
 constexpr int kBadReadsBeforeReopening = 3;
 
+// Turns are a second apart, but one that was late is followed by one that is on time.
+constexpr Duration kSoonestTurn = std::chrono::milliseconds{500};
+// Over less than this, energy counters are too coarse to give a rate.
+constexpr Duration kSoonestFirstTurn = std::chrono::milliseconds{200};
+constexpr Duration kLongestProjection = std::chrono::milliseconds{1500};
+
 }  // namespace
 
 Feed::Feed(const SourceSpec& spec)
@@ -28,11 +34,37 @@ void Feed::open_if_due(Duration now) {
   }
   source_ = *std::move(opened);
   tally_.restart();
+  is_unread_ = true;
   bad_reads_in_a_row_ = 0;
 }
 
+void Feed::set_paced(bool is_paced) {
+  if (!is_paced) pace_.reset();
+  if (is_paced && !pace_) pace_ = Pace{tally_, tally_};
+}
+
+void Feed::read_in_turn(Duration now) {
+  if (now < pace_->next_turn) return;
+  pace_->earlier = tally_;
+  pace_->next_turn = now + kSoonestTurn;
+  read(now);
+}
+
+void Feed::read_for_a_scrape(Duration now) {
+  if (!pace_) return read(now);
+  if (is_unread_) {
+    read(now);
+    pace_->earlier = tally_;
+    pace_->next_turn = now + kSoonestFirstTurn;
+  }
+  pace_->projected.project(pace_->earlier, tally_,
+                           to_seconds(std::min(now - read_at_, kLongestProjection)));
+}
+
 void Feed::read(Duration now) {
+  read_at_ = now;
   if (!source_) return;
+  is_unread_ = false;
   const auto read = source_->read(reading_);
   usage_ = source_->take_usage();
   if (read) {
@@ -40,6 +72,8 @@ void Feed::read(Duration now) {
     retry_.reset();
     error_.reset();
     if (const auto added = tally_.add(reading_); !added) fail(added.error());
+    window_.enabled += tally_.window().enabled;
+    window_.running += std::min(tally_.window().running, tally_.window().enabled);
     if (is_half_full()) reopen(now);
     return;
   }

@@ -27,7 +27,21 @@ class Feed {
   /// Closes the source. It opens at the next open_if_due().
   void release(const Error& why);
 
+  /// While the history takes each second's one reading of energy, scrapes can take none. They get
+  /// the latest one carried on to their own moment, so that their rates do not jitter by a second.
+  void set_paced(bool is_paced);
+  bool is_paced() const { return pace_.has_value(); }
+  /// The one reading of a paced feed. It does nothing if the last was too recent.
+  void read_in_turn(Duration now);
+  /// Brings tally_for_scrapes() up to now.
+  void read_for_a_scrape(Duration now);
+
   const Tally& tally() const { return tally_; }
+  const Tally& tally_for_scrapes() const { return pace_ ? pace_->projected : tally_; }
+  /// When it was last read, or tried.
+  Duration read_at() const { return read_at_; }
+  /// The intervals since this was last called, together.
+  Window take_window() { return std::exchange(window_, {}); }
   /// Why the latest interval was not measured.
   const std::optional<Error>& error() const { return error_; }
   std::optional<Error> shortfall() const;
@@ -38,6 +52,12 @@ class Feed {
   int take_failures() { return std::exchange(failures_, 0); }
 
  private:
+  struct Pace {
+    Tally earlier;
+    Tally projected;
+    Duration next_turn{};
+  };
+
   void fail(Error error);
   bool is_half_full() const;
   void reopen(Duration now);
@@ -49,6 +69,10 @@ class Feed {
   Reading reading_;
   std::vector<CgroupUsage> usage_;  // Of the latest read.
   Tally tally_;
+  std::optional<Pace> pace_;
+  Window window_;
+  Duration read_at_{};
+  bool is_unread_ = true;  // Since it was opened.
   std::optional<Error> error_;
   int failures_ = 0;
   int bad_reads_in_a_row_ = 0;

@@ -29,6 +29,7 @@ class Series {
   /// Leaves it off the page until the next update.
   void withhold() { withheld_ = true; }
 
+  bool is_withheld() const { return withheld_; }
   /// Whether it is withheld because its counters, which should always move, never have.
   bool has_never_counted() const { return never_counted_; }
 
@@ -39,6 +40,9 @@ class Series {
   /// Of a ceiling: notes that its present value is too low, or tells whether it was.
   void refute();
   bool is_refuted() const;
+
+  /// The time that its counters have covered since its last update; nothing if it has none.
+  std::optional<double> elapsed(const Round& round) const;
 
   /// Appends its values, or NaN for each if it is withheld.
   void write(std::vector<double>& values) const;
@@ -51,8 +55,6 @@ class Series {
   };
 
   bool is_sum() const;
-  /// The mean time that its counters have covered since their marks; nothing if it has none.
-  std::optional<double> elapsed(const Round& round) const;
   double evaluate(const Round& round, double seconds);
   bool counters_stand_still(const Round& round) const;
   void add_to_total(double amount, double seconds);

@@ -33,6 +33,17 @@ void Tally::miss() {
   window_ = {};
 }
 
+void Tally::project(const Tally& earlier, const Tally& later, double seconds) {
+  const double known = later.seconds_ - earlier.seconds_;
+  const double share = known > 0 ? seconds / known : 0;
+  for (std::size_t i = 0; i < totals_.size(); ++i) {
+    const double growth = later.totals_[i] - earlier.totals_[i];
+    totals_[i] = std::max(totals_[i], later.totals_[i] + share * growth);
+  }
+  seconds_ = std::max(seconds_, later.seconds_ + share * known);
+  measured_ = later.measured_;
+}
+
 bool Tally::measured_any() const { return std::ranges::count(measured_, true) > 0; }
 
 Result<void> Tally::judge(const Reading& reading, Window window) const {

@@ -28,6 +28,10 @@ class Tally {
   /// The same for a source that takes over from one that was read a moment ago.
   void rebase();
 
+  /// Becomes what `later` would be after so many more seconds at its rate since `earlier`, except
+  /// that no total falls.
+  void project(const Tally& earlier, const Tally& later, double seconds);
+
   /// The latest interval was not read.
   void miss();
 

@@ -65,9 +65,13 @@ struct MetricDefinition {
   std::vector<double> buckets;
   /// The labels that split it into series, if its boxes have them.
   std::vector<std::string> by;
-  bool granular = true;            ///< The collector's granularity splits it further.
-  bool highest = false;            ///< An input is the highest of its boxes, not their sum.
-  bool whole_machine = false;      ///< Its one series has no label of a place.
+  /// A label. A formula that is no plain sum is worked out for each of its values, and then added
+  /// up.
+  std::string worked_out_by;
+  bool granular = true;        ///< The collector's granularity splits it further.
+  bool highest = false;        ///< An input is the highest of its boxes, not their sum.
+  bool whole_machine = false;  ///< Its one series has no label of a place.
+  bool in_history = false;     ///< The history has it unasked, as it reads one CPU of each socket.
   bool lists_pci_devices = false;  ///< One series, of value 1, for each device behind a port.
   bool counts_workloads = false;   ///< Its roles are `counted`, `skipped` and `nested`.
   bool names_workloads = false;    ///< One series, of value 1, with the names of each cgroup.

@@ -51,6 +51,7 @@ struct SeriesPlan {
   bool highest = false;     ///< See MetricDefinition.
   bool never_zero = false;  ///< See MetricDefinition.
   bool optional = false;    ///< See SeriesDefinition.
+  bool in_history = false;  ///< See MetricDefinition.
 
   bool operator==(const SeriesPlan&) const = default;
 };
@@ -106,6 +107,19 @@ struct CgroupTablePlan {
   bool operator==(const CgroupTablePlan&) const = default;
 };
 
+/// When the history samples a collector.
+struct HistoryPlan {
+  Duration interval{};
+  Duration clock_offset{};  ///< The time of day less the host's clock.
+  bool has_every_series = false;
+
+  /// The next moment on the host's clock at which the time of day is a multiple of `period`.
+  Duration next_deadline(Duration after, Duration period) const {
+    return after + period - (after + clock_offset) % period;
+  }
+  bool operator==(const HistoryPlan&) const = default;
+};
+
 /// A reading this young is served again, unless a unit asks for longer.
 inline constexpr Duration kFreshEnough = std::chrono::milliseconds{100};
 
@@ -123,6 +137,7 @@ struct CollectorPlan {
   std::vector<SeriesPlan> series;          ///< In the layout's order.
   std::optional<CgroupTablePlan> cgroups;  ///< In place of the layout and the series.
   std::vector<CeilingPlan> ceilings;
+  std::optional<HistoryPlan> history;
   std::vector<UnitUse> units;
   bool combines_estimates = false;  ///< Some formula's events do not all fit a box at once.
   double coverage = 1;  ///< The least share of the time that the defaults leave its events.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "collectors/base/time.h"
 #include "collectors/model/labels.h"
 #include "collectors/model/metric_type.h"
 
@@ -34,6 +35,7 @@ struct Snapshot {
   std::shared_ptr<const Layout> layout;
   /// In the layout's order, family by family. A series whose first value is NaN is absent.
   std::vector<double> values;
+  Duration read_at{};  ///< On the host's clock; zero if the values come from no counter.
 
   /// Calls `visit` with the family, the labels and the first value of each series.
   template <typename Visit>

@@ -42,6 +42,7 @@ struct SourceSpec {
   std::optional<Duration> wraps_in;
   bool falls_at_wrap = false;  ///< See Limits.
   int sticks_at_bits = 0;      ///< See Limits.
+  bool counts_energy = false;  ///< Readings of it that are close together are a side channel.
   bool multiplexed = false;    ///< The defaults need more counters than its unit has.
 
   SourceRules rules() const { return rules_of(kind); }

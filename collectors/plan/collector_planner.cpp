@@ -144,6 +144,10 @@ class CollectorPlanner {
     for (auto& scope : scopes.counted) {
       Draft draft = anywhere;
       draft.sites = std::move(scope.sites);
+      if (!metric.worked_out_by.empty() && !draft.program->linear()) {
+        const std::vector<Draft> parts = split_draft(draft, metric.worked_out_by);
+        if (parts.size() > 1) draft = sum_of_parts(draft, resolved->formula, parts);
+      }
       if (const auto& part = series.times_highest) {
         const std::vector<Draft> parts = parts_of(scope.labels.at("socket"), *part);
         if (parts.empty()) continue;
@@ -217,7 +221,8 @@ class CollectorPlanner {
       SeriesPlan series{.program = draft.program,
                         .highest = draft.metric->highest,
                         .never_zero = draft.metric->never_zero,
-                        .optional = draft.optional};
+                        .optional = draft.optional,
+                        .in_history = draft.metric->in_history};
       for (std::size_t i = 0; i < draft.inputs.size(); ++i) {
         series.inputs.push_back(connect(*draft.inputs[i], draft.sites[i], packing.placements[d]));
       }

@@ -179,7 +179,8 @@ SourceSpec empty_source(const Site& site) {
           .max_rate = pmu.limits.max_rate,
           .wraps_in = pmu.limits.wraps_in,
           .falls_at_wrap = pmu.limits.falls_at_wrap,
-          .sticks_at_bits = pmu.limits.sticks_at_bits};
+          .sticks_at_bits = pmu.limits.sticks_at_bits,
+          .counts_energy = pmu.limits.refresh > Duration::zero() && !site.counter.level};
 }
 
 }  // namespace pmu

@@ -14,6 +14,7 @@ options:
     help: The DDR peak of each socket, in place of the one that is worked out.
 metrics:
   pmu_memory_read_bytes_total:
+    in_history: true
     help: Bytes read from this socket's memory, whoever asked for them.
     by: numa_node
     series:
@@ -22,6 +23,7 @@ metrics:
       - {role: hbm_read_bytes, labels: {technology: hbm}, node: unless_memory_only_nodes, optional: true}
       - {role: cxl_read_bytes, labels: {technology: cxl}, node: unless_memory_only_nodes, optional: true}
   pmu_memory_written_bytes_total:
+    in_history: true
     help: Bytes written to this socket's memory, whoever wrote them.
     by: numa_node
     series:
@@ -30,10 +32,12 @@ metrics:
       - {role: hbm_written_bytes, labels: {technology: hbm}, node: unless_memory_only_nodes, optional: true}
       - {role: cxl_written_bytes, labels: {technology: cxl}, node: unless_memory_only_nodes, optional: true}
   pmu_memory_transferred_bytes_total:
+    in_history: true
     help: Bytes read from and written to this socket's memory, only where the two cannot be told apart.
     by: numa_node
     series: {role: ddr_transferred_bytes, labels: {technology: ddr}, instead_of: ddr_read_bytes}
   pmu_memory_peak_bytes_per_second:
+    in_history: true
     help: The most that the socket's populated channels can carry, reads and writes together.
     type: gauge
     granular: false

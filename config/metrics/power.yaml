@@ -4,6 +4,7 @@ priority: 80
 on_every_socket: true
 metrics:
   pmu_energy_joules_total:
+    in_history: true
     help: Energy used. The package includes the cores; the platform is the whole machine, and
       appears on one socket.
     never_zero: true

@@ -5,6 +5,7 @@ priority: 50
 on_every_socket: true
 metrics:
   pmu_package_throttled_seconds_total:
+    in_history: true
     help: Time in which this cause held the package's clock back. Causes can overlap. On AMD it is
       estimated from a sample each second.
     highest: true  # Xeon 6 has a power controller on each die.
@@ -13,6 +14,7 @@ metrics:
       - {role: heat_limited_seconds, labels: {cause: thermal}}
       - {role: prochot_seconds, labels: {cause: prochot}}
   pmu_smis_total:
+    in_history: true
     help: System management interrupts. Each stops the whole machine, and counts once.
     whole_machine: true
     series: {role: smis}

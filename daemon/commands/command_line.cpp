@@ -85,6 +85,11 @@ void add_common_flags(CLI::App& app, Options& options) {
   add_repeatable(app, "--platform.file", flags.platform_files, "Adds or overrides a platform")
       ->type_name("FILE");
   add_choice(app, "--backend", flags.backend, kBackends, "How the uncore is reached (perf)");
+  app.add_option("--history.path", flags.history_path, "The folder that keeps the history")
+      ->type_name("PATH");
+  app.add_option("--history.default-path", flags.default_history_path,
+                 "The same, unless the configuration has one")
+      ->type_name("PATH");
   app.add_option("--replay", options.replay, "Use a recording in place of this machine")
       ->type_name("FILE");
   app.add_option("--yield.file", options.yield.file, "The yield lock (" + options.yield.file + ")")
@@ -136,6 +141,20 @@ void add_stat_flags(CLI::App& command, StatOptions& options) {
       "The flags of `pmu-exporter --help` also apply.");
 }
 
+void add_history_flags(CLI::App& command, HistoryOptions& options) {
+  command.add_option("URL", options.url, "A daemon; by default this machine's, or else its store");
+  command
+      .add_option("--from", options.from,
+                  "As 03:12, -15m, RFC 3339 or Unix seconds (10m before the end)")
+      ->type_name("TIME");
+  command.add_option("--to", options.to, "The end (now)")->type_name("TIME");
+  command.add_option("--step", options.step, "One point for each, with the peak within it")
+      ->type_name("DURATION");
+  add_repeatable(command, "--name", options.names, "Only this family")->type_name("FAMILY");
+  add_choice(command, "--format", options.format, {"json", "csv", "openmetrics"},
+             "The format (json)");
+}
+
 /// What follows "--" is not ours to parse.
 std::vector<std::string> take_wrapped_command(std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
@@ -175,6 +194,10 @@ void add_commands(CLI::App& app, Options& options) {
 
   add_command(app, options, Command::kAccel, "accel",
               "Show DSA, IAA or QAT devices live, with the flags and output of pcm-accel");
+
+  add_history_flags(add_command(app, options, Command::kHistory, "history",
+                                "Print what happened, second by second"),
+                    options.history);
 
   auto& record = add_command(app, options, Command::kRecord, "record",
                              "Save this machine's description and readings, for --replay");

@@ -11,7 +11,7 @@
 
 namespace pmu {
 
-enum class Command { kServe, kCheck, kRecord, kEvents, kStat, kAccel, kYield };
+enum class Command { kServe, kCheck, kRecord, kEvents, kStat, kAccel, kYield, kHistory };
 
 struct RecordOptions {
   std::string file;
@@ -37,6 +37,15 @@ struct StatOptions {
   std::vector<std::string> command;
 };
 
+struct HistoryOptions {
+  std::string url;
+  std::string from;
+  std::string to;
+  std::string step;
+  std::vector<std::string> names;
+  std::string format = "json";
+};
+
 struct YieldOptions {
   std::string file = "/run/pmu-exporter/yield";
   std::vector<std::string> command;
@@ -55,6 +64,7 @@ struct Options {
   StatOptions stat;
   AccelOptions accel;
   YieldOptions yield;
+  HistoryOptions history;
 };
 
 }  // namespace pmu

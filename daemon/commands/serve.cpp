@@ -31,6 +31,7 @@ struct ReloadedFiles {
   std::mutex mutex;  // A thread that was given up can still wake and write.
   std::shared_ptr<const WebAccess> access;
   LogConfig log;
+  HistoryConfig history;
   bool web_changed = false;
 };
 
@@ -49,6 +50,7 @@ Result<Settings> read_files(const ConfigFlags& flags, const Config& at_start,
   }
   lock.lock();
   files.log = config->log;
+  files.history = config->history;
   files.web_changed = config->web != at_start.web;
   return std::move(config->settings);
 }
@@ -81,6 +83,7 @@ class Daemon {
     auto server = HttpServer::start(io_, std::move(http), scheduler_);
     if (!server) return server.error();
     server_ = *std::move(server);
+    scheduler_.history()->configure(session_->config().history);
 
     // SIGQUIT is what systemd's watchdog sends when this thread hangs, so it must need no handler.
     for (const int signal : kStopSignals) {
@@ -148,6 +151,7 @@ class Daemon {
   Result<void> commit(const ReloadedFiles& files) {
     if (auto adopted = server_->adopt(*files.access); !adopted) return adopted;
     configure_logging(files.log);
+    scheduler_.history()->configure(files.history);
     if (files.web_changed) spdlog::warn("changes under `web` take effect at a restart");
     return {};
   }

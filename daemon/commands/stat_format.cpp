@@ -18,24 +18,14 @@ constexpr std::size_t kTitleWidthLimit = 100;
 double rounded(double value) { return std::abs(value) >= 1e6 ? std::round(value) : value; }
 
 std::string json_line(double seconds, const StatRow& row) {
-  std::vector<std::string> labels;
-  for (const auto& [key, value] : row.labels) {
-    labels.push_back(json_string(key) + ": " + json_string(value));
-  }
-  return fmt::format(R"({{"time": {:.6f}, "name": {}, "labels": {{{}}}, "value": {}}})"
+  return fmt::format(R"({{"time": {:.6f}, "name": {}, "labels": {}, "value": {}}})"
                      "\n",
-                     seconds, json_string(row.name), join(labels, ", "), rounded(row.value));
-}
-
-std::string label_text(const Labels& labels) {
-  std::vector<std::string> pairs;
-  for (const auto& [key, value] : labels) pairs.push_back(key + "=" + value);
-  return join(pairs, " ");
+                     seconds, json_string(row.name), json_object(row.labels), rounded(row.value));
 }
 
 std::string csv_line(double seconds, const StatRow& row) {
   return fmt::format("{:.6f},{},{},{},{}\n", seconds, csv_field(row.name),
-                     csv_field(label_text(row.labels)), rounded(row.value), csv_field(row.unit));
+                     csv_field(spaced(row.labels)), rounded(row.value), csv_field(row.unit));
 }
 
 std::string table_number(double value) {
@@ -68,7 +58,7 @@ std::string table(double seconds, const std::vector<StatRow>& rows) {
     if (!shows_nodes) labels.erase("numa_node");
     const std::string title =
         printable(fmt::format("{}{}{}{}", row.name, row.unit.empty() ? "" : " [" + row.unit + "]",
-                              labels.empty() ? "" : "  ", label_text(labels)));
+                              labels.empty() ? "" : "  ", spaced(labels)));
     if (!cells.contains(title)) titles.push_back(title);
     cells[title][socket] = row.value;
     sockets.insert(socket);

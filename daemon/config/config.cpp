@@ -37,12 +37,14 @@ Result<void> switch_collectors(const ConfigFlags& flags,
 Result<Config> load_config(const ConfigFlags& flags) {
   const auto builtins = load_builtin_collectors();
   if (!builtins) return builtins.error();
-  auto config = flags.file.empty() ? Config{} : read_config_file(flags.file, *builtins);
+  const Config defaults{.history = {.path = flags.default_history_path}};
+  auto config = flags.file.empty() ? defaults : read_config_file(flags.file, *builtins, defaults);
   if (!config) return config;
 
   override_with(flags.listen_addresses, config->web.listen_addresses);
   override_with(flags.telemetry_path, config->web.telemetry_path);
   override_with(flags.web_config_file, config->web.config_file);
+  override_with(flags.history_path, config->history.path);
   override_with(flags.log_level, config->log.level);
   override_with(flags.log_format, config->log.format);
 

@@ -7,6 +7,7 @@
 
 #include "collectors/base/result.h"
 #include "collectors/model/settings.h"
+#include "daemon/history/history_config.h"
 
 namespace pmu {
 
@@ -34,6 +35,7 @@ struct Config {
   Settings settings;
   WebConfig web;
   LogConfig log;
+  HistoryConfig history;
 };
 
 /// The flags that name a configuration file or override it. An empty one was not given.
@@ -45,6 +47,8 @@ struct ConfigFlags {
   std::string log_level;
   std::string log_format;
   std::string backend;
+  std::string history_path;
+  std::string default_history_path;  ///< Unlike the others, it gives way to the file.
   std::vector<std::string> catalogs;
   std::vector<std::string> platform_files;
   bool disable_defaults = false;

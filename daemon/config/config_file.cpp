@@ -110,12 +110,16 @@ bool is_set_name(const std::string& name) {
 
 class ConfigReader {
  public:
-  ConfigReader(const std::string& path, const std::vector<CollectorDefinition>& builtins)
-      : folder_(std::filesystem::path{path}.parent_path()), builtins_(builtins) {}
+  ConfigReader(const std::string& path, const std::vector<CollectorDefinition>& builtins,
+               Config defaults)
+      : folder_(std::filesystem::path{path}.parent_path()),
+        builtins_(builtins),
+        config_(std::move(defaults)) {}
 
   Config read(const Yaml& root) && {
     root.allow_keys({"collectors", "default_collectors", "sets", "catalogs", "platform_files",
-                     "backend", "count_isolated_cpus", "memory_controller_nodes", "web", "log"});
+                     "backend", "count_isolated_cpus", "memory_controller_nodes", "web", "log",
+                     "history"});
     Settings& settings = config_.settings;
     settings.default_collectors = root["default_collectors"].flag(true);
     settings.backend = read_backend(root["backend"]);
@@ -127,6 +131,7 @@ class ConfigReader {
     read_collectors(root["collectors"]);
     read_web(root["web"]);
     read_log(root["log"]);
+    read_history(root["history"]);
     return std::move(config_);
   }
 
@@ -220,6 +225,32 @@ class ConfigReader {
     if (const Yaml value = yaml["format"]) config_.log.format = value.choice(kLogFormats);
   }
 
+  void read_history(const Yaml& yaml) {
+    using namespace std::chrono_literals;
+    HistoryConfig& history = config_.history;
+    if (yaml && !yaml.is_map()) {
+      history.enabled = yaml.flag();
+      return;
+    }
+    yaml.allow_keys({"enabled", "interval", "path", "keep", "max_bytes", "add"});
+    history.enabled = yaml["enabled"].flag(history.enabled);
+    history.interval = yaml["interval"].duration(history.interval);
+    if (history.interval < 100ms || history.interval > 1min || history.interval % 1ms != 0ms)
+      yaml["interval"].fail("'interval' must be whole milliseconds, between 100ms and 1m");
+    if (yaml["path"]) history.path = path(yaml["path"]);
+    history.keep = yaml["keep"].duration(history.keep);
+    if (history.keep < 1s) yaml["keep"].fail("'keep' must be at least 1s");
+    const double max_bytes = yaml["max_bytes"].number(static_cast<double>(history.max_bytes));
+    if (max_bytes < kLeastStoreBytes || max_bytes > 1e15) {
+      yaml["max_bytes"].fail(
+          fmt::format("'max_bytes' must be between {} and 1e15", kLeastStoreBytes));
+    } else {
+      history.max_bytes = static_cast<std::uint64_t>(max_bytes);
+    }
+    for (const Yaml& name : yaml["add"].items())
+      history.add.push_back(name.choice(collector_names(builtins_, config_.settings)));
+  }
+
   std::filesystem::path folder_;
   const std::vector<CollectorDefinition>& builtins_;
   Config config_;
@@ -228,10 +259,10 @@ class ConfigReader {
 }  // namespace
 
 Result<Config> read_config_file(const std::string& path,
-                                const std::vector<CollectorDefinition>& builtins) {
+                                const std::vector<CollectorDefinition>& builtins, Config defaults) {
   const auto root = Yaml::load(path);
   if (!root) return root.error();
-  Config config = ConfigReader{path, builtins}.read(*root);
+  Config config = ConfigReader{path, builtins, std::move(defaults)}.read(*root);
   if (const auto status = root->status(); !status) return status.error();
   return config;
 }

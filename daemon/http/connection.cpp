@@ -113,6 +113,7 @@ void Connection::on_read(std::size_t bytes) {
                     static_cast<std::ptrdiff_t>(parsed->size));
     input_size_ -= parsed->size;
     keep_alive_ = parsed->request.keep_alive;
+    takes_chunks_ = parsed->request.takes_chunks;
     wants_body_ = parsed->request.method != "HEAD";
     enter(Phase::kAnswering, kLongestScrapeTime + limits_.write_time, limits_.busy_grace);
     owner_.on_request(std::move(parsed->request), shared_from_this());
@@ -131,10 +132,24 @@ void Connection::refuse(Response response) {
 
 void Connection::respond(Response response) {
   if (phase_ == Phase::kClosed) return;
-  head_ = response_head(response, owner_.site_headers(), keep_alive_);
-  if (wants_body_) body_ = std::move(response.body);
+  keep_alive_ &= !response.stream || takes_chunks_;
+  head_ = response_head(response, owner_.site_headers(), keep_alive_, takes_chunks_);
+  if (wants_body_) {
+    body_ = std::move(response.body);
+    stream_ = std::move(response.stream);
+  }
   enter(Phase::kWriting, limits_.write_time, limits_.busy_grace);
-  transport_.write(head_, body_ ? *body_ : std::string_view{}, then(&Connection::on_written));
+  transport_.write(head_, body_ ? *body_ : std::string_view{}, then(&Connection::write_next_piece));
+}
+
+void Connection::write_next_piece(std::size_t) {
+  if (!stream_) return on_written(0);
+  std::string piece = stream_();
+  if (piece.empty()) stream_ = nullptr;
+  head_ = takes_chunks_ ? fmt::format("{:x}\r\n", piece.size()) : "";
+  body_ = std::make_shared<const std::string>(std::move(piece) + (takes_chunks_ ? "\r\n" : ""));
+  deadline_ = Clock::now() + limits_.write_time;
+  transport_.write(head_, *body_, then(&Connection::write_next_piece));
 }
 
 void Connection::on_written(std::size_t) {
@@ -169,6 +184,7 @@ void Connection::close() {
   } else {
     transport_.close();
   }
+  stream_ = nullptr;
   timer_.cancel();
   owner_.on_closed(*this);
 }

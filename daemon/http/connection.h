@@ -60,6 +60,7 @@ class Connection : public Client, public std::enable_shared_from_this<Connection
   void read_more();
   void on_read(std::size_t bytes);
   void refuse(Response response);
+  void write_next_piece(std::size_t);
   void on_written(std::size_t);
   void discard_input(std::size_t);
 
@@ -78,7 +79,9 @@ class Connection : public Client, public std::enable_shared_from_this<Connection
   std::size_t input_size_ = 0;
   bool keep_alive_ = false;
   bool wants_body_ = true;
+  bool takes_chunks_ = true;
   std::string head_;
+  std::function<std::string()> stream_;
   std::shared_ptr<const std::string> body_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "collectors/base/text.h"
 #include "daemon/http/live_page/files.h"
+#include "daemon/http/request_fields.h"
 
 namespace pmu {
 namespace {
@@ -40,31 +41,17 @@ std::string html_text(std::string_view text) {
   return escaped;
 }
 
-std::string url_text(std::string_view text) {
-  constexpr std::string_view kPlain =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/";
-  std::string encoded;
-  for (const char letter : text) {
-    if (kPlain.find(letter) != std::string_view::npos) {
-      encoded += letter;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(letter));
-    }
-  }
-  return encoded;
-}
-
 }  // namespace
 
 Response landing_page(std::string_view telemetry_path,
                       const std::vector<CollectorState>& collectors) {
   // Relative links still work behind a proxy that serves the exporter under a prefix.
-  const std::string metrics = "." + url_text(telemetry_path);
+  const std::string metrics = "." + percent_encoded(telemetry_path);
   std::string rows;
   for (const CollectorState& collector : collectors) {
     rows += fmt::format(R"(<tr class="{0}"><td><a href="{1}?collect%5B%5D={2}">{3}</a></td>)"
                         "<td>{0}</td><td>{4}</td><td>{5}</td></tr>\n",
-                        to_string(collector.reason), metrics, url_text(collector.name),
+                        to_string(collector.reason), metrics, percent_encoded(collector.name),
                         html_text(collector.name), html_text(collector.message),
                         html_text(collector.fix));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -19,12 +20,15 @@ struct Request {
   std::string scrape_timeout;
   bool keep_alive = false;
   bool has_body = false;
+  bool takes_chunks = true;  ///< HTTP/1.0 does not.
 };
 
 struct Response {
   int status = 200;
   Headers headers;
   std::shared_ptr<const std::string> body;
+  /// In place of a body: it gives the next piece of one, and an empty piece at the end.
+  std::function<std::string()> stream;
 };
 
 /// A response of one line, which a browser shows as text whatever it holds.

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "collectors/base/error.h"
 #include "collectors/base/time.h"
 #include "daemon/exposition/snapshots.h"
+#include "daemon/figures/collector_state.h"
 
 namespace pmu {
 
-struct CollectorState {
-  std::string name;
-  Reason reason = Reason::kOk;
-  std::string message;
-  std::string fix;
-};
+class History;
 
 /// What the HTTP server needs from the rest of the daemon. It calls on its io_context's thread.
 class MetricsProvider {
@@ -36,6 +32,8 @@ class MetricsProvider {
 
   /// Every collector that collect[] may name.
   virtual std::vector<CollectorState> states() const = 0;
+
+  virtual std::shared_ptr<History> history() const { return nullptr; }
 };
 
 }  // namespace pmu

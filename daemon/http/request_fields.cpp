@@ -1,5 +1,7 @@
 #include "daemon/http/request_fields.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <set>
@@ -15,23 +17,6 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, char se
   const std::size_t at = text.find(separator);
   if (at == std::string_view::npos) return {text, {}};
   return {text.substr(0, at), text.substr(at + 1)};
-}
-
-std::optional<std::string> percent_decoded(std::string_view text, char plus_means) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      decoded += text[i] == '+' ? plus_means : text[i];
-      continue;
-    }
-    const std::string_view digits = text.substr(i + 1, 2);
-    unsigned char byte = 0;
-    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
-    if (end - digits.data() != 2) return std::nullopt;
-    decoded += static_cast<char>(byte);
-    i += 2;
-  }
-  return decoded;
 }
 
 /// A client that is set up for a proxy sends the whole URL (RFC 9112, section 3.2.2).
@@ -51,11 +36,43 @@ double weight(std::string_view parameter) {
 
 }  // namespace
 
+std::string percent_encoded(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/";
+  std::string encoded;
+  for (const char letter : text) {
+    if (kPlain.find(letter) != std::string_view::npos) {
+      encoded += letter;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(letter));
+    }
+  }
+  return encoded;
+}
+
+std::optional<std::string> percent_decoded(std::string_view text, char plus_means) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '%') {
+      decoded += text[i] == '+' ? plus_means : text[i];
+      continue;
+    }
+    const std::string_view digits = text.substr(i + 1, 2);
+    unsigned char byte = 0;
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
+    if (end - digits.data() != 2) return std::nullopt;
+    decoded += static_cast<char>(byte);
+    i += 2;
+  }
+  return decoded;
+}
+
 std::optional<Target> parse_target(std::string_view target) {
   const auto [encoded_path, query] = cut(target, '?');
   auto path = percent_decoded(without_origin(encoded_path), '+');
   if (!path) return std::nullopt;
 
+  Target parsed{*std::move(path)};
   std::set<std::string> collectors;
   for (const std::string_view parameter : split(query, '&')) {
     const auto [encoded_name, encoded_value] = cut(parameter, '=');
@@ -63,8 +80,10 @@ std::optional<Target> parse_target(std::string_view target) {
     const auto value = percent_decoded(encoded_value, ' ');
     if (!name || !value) return std::nullopt;
     if (*name == "collect[]") collectors.insert(*value);
+    parsed.parameters.emplace_back(*name, *value);
   }
-  return Target{*std::move(path), {collectors.begin(), collectors.end()}};
+  parsed.collectors.assign(collectors.begin(), collectors.end());
+  return parsed;
 }
 
 bool prefers_gzip(std::string_view accept_encoding) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "collectors/base/text.h"
+#include "daemon/http/figures_route.h"
 #include "daemon/http/landing_page.h"
 #include "daemon/http/page_pool.h"
 #include "daemon/http/request_fields.h"
@@ -42,7 +43,9 @@ Routes::Routes(boost::asio::io_context& io, MetricsProvider& provider, std::stri
     : io_(io),
       provider_(provider),
       telemetry_path_(std::move(telemetry_path)),
-      pages_(std::make_shared<PagePool>(io, limits)) {}
+      pages_(std::make_shared<PagePool>(io, limits)),
+      figures_(std::make_shared<FiguresRoute>(io, provider, telemetry_path_)),
+      history_(io) {}
 
 void Routes::answer(const Request& request, const std::shared_ptr<Client>& client) {
   auto target = parse_target(request.target);
@@ -53,6 +56,9 @@ void Routes::answer(const Request& request, const std::shared_ptr<Client>& clien
   } else if (!target) {
     client->respond(text_response(400, "The URL has a % without two hexadecimal digits."));
   } else if (target->path != telemetry_path_) {
+    if (target->path == "/-/figures") return figures_->answer(client);
+    if (target->path == "/history")
+      return history_.answer(provider_.history(), target->parameters, client);
     client->respond(fixed_page(target->path));
   } else {
     provider_.when_planned(

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collectors/base/result.h"
+#include "daemon/http/history_route.h"
 #include "daemon/http/http_limits.h"
 #include "daemon/http/message.h"
 #include "daemon/http/metrics_provider.h"
@@ -15,6 +16,7 @@ class io_context;
 
 namespace pmu {
 
+class FiguresRoute;
 class PagePool;
 
 Result<void> check_telemetry_path(const std::string& path);
@@ -37,6 +39,8 @@ class Routes {
   MetricsProvider& provider_;
   std::string telemetry_path_;
   std::shared_ptr<PagePool> pages_;
+  std::shared_ptr<FiguresRoute> figures_;
+  HistoryRoute history_;
 };
 
 }  // namespace pmu

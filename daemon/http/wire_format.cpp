@@ -59,15 +59,21 @@ std::variant<Incomplete, ParsedRequest, Response> parse_request(std::string_view
                         .authorization = header(message, "Authorization"),
                         .scrape_timeout = header(message, "X-Prometheus-Scrape-Timeout-Seconds"),
                         .keep_alive = parser.keep_alive() && !has_body,
-                        .has_body = has_body},
+                        .has_body = has_body,
+                        .takes_chunks = message.version() > 10},
                        start + size};
 }
 
-std::string response_head(const Response& response, const Headers& site_headers, bool keep_alive) {
+std::string response_head(const Response& response, const Headers& site_headers, bool keep_alive,
+                          bool in_chunks) {
   const auto phrase = http::obsolete_reason(http::int_to_status(response.status));
-  std::string head = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\n",
-                                 response.status, std::string_view{phrase.data(), phrase.size()},
-                                 response.body->size(), keep_alive ? "keep-alive" : "close");
+  const std::string length = response.body
+                                 ? fmt::format("Content-Length: {}\r\n", response.body->size())
+                             : in_chunks ? "Transfer-Encoding: chunked\r\n"
+                                         : "";
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}Connection: {}\r\n", response.status,
+                                 std::string_view{phrase.data(), phrase.size()}, length,
+                                 keep_alive ? "keep-alive" : "close");
   const auto add = [&head](const std::string& name, const std::string& value) {
     fmt::format_to(std::back_inserter(head), "{}: {}\r\n", name, value);
   };

@@ -21,6 +21,8 @@ std::variant<Incomplete, ParsedRequest, Response> parse_request(std::string_view
                                                                 std::size_t size_limit);
 
 /// All that comes before the body. `site_headers` replace the response's own of the same name.
-std::string response_head(const Response& response, const Headers& site_headers, bool keep_alive);
+/// A stream that is not sent `in_chunks` ends with the connection.
+std::string response_head(const Response& response, const Headers& site_headers, bool keep_alive,
+                          bool in_chunks = false);
 
 }  // namespace pmu

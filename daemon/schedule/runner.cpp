@@ -19,10 +19,11 @@ using Clock = std::chrono::steady_clock;
 class Runner::State : public std::enable_shared_from_this<State> {
  public:
   State(std::string name, Hardware hardware, boost::asio::io_context& io,
-        std::function<void()> machine_changed, Retired predecessor)
+        std::function<void()> machine_changed, SampleSink sink, Retired predecessor)
       : name_(std::move(name)),
         hardware_(std::move(hardware)),
         io_(io),
+        sink_(std::move(sink)),
         machine_changed_(std::move(machine_changed)),
         predecessor_(std::move(predecessor)) {}
 
@@ -117,6 +118,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
     const auto due = collector().next_due();
     const Duration read_before = collector().read_at();
     if (due && *due <= hardware_.host->now()) collector().on_timer();
+    sample_if_due();
     const bool has_read = collector().read_at() != read_before;
     if (!has_read && !listeners.empty() && !collector().plan().reads_energy())
       collector().refresh();
@@ -128,6 +130,13 @@ class Runner::State : public std::enable_shared_from_this<State> {
     // Nobody waits for this sample, and the next scrape asks for a fresh report anyway.
     lock.lock();
     busy_since_.reset();
+  }
+
+  void sample_if_due() {
+    const auto due = collector().next_sample();
+    if (!due || *due > hardware_.host->now()) return;
+    if (const auto sample = collector().sample_for_history())
+      sink_(collector().sample_interval(), *sample);
   }
 
   void adopt_here(CollectorPlan plan) {
@@ -172,7 +181,8 @@ class Runner::State : public std::enable_shared_from_this<State> {
   void set_timer() {
     // A scrape moves the next reading later. The timer then expires early, which costs less than
     // moving it each time.
-    const auto due = collector().next_due();
+    auto due = collector().next_due();
+    if (due) due = std::min(*due, collector().next_sample().value_or(*due));
     if (!due || (expires_at_ && *expires_at_ <= *due) || !make_timer()) return;
     expires_at_ = due;
     timer_->expires_after(*due - hardware_.host->now());
@@ -200,6 +210,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
   const std::string name_;
   const Hardware hardware_;
   boost::asio::io_context& io_;
+  const SampleSink sink_;
 
   mutable std::mutex mutex_;
   std::function<void()> machine_changed_;
@@ -225,9 +236,10 @@ class Runner::State : public std::enable_shared_from_this<State> {
 };
 
 Runner::Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
-               Retired predecessor)
+               SampleSink sink, Retired predecessor)
     : state_(std::make_shared<State>(std::move(name), std::move(hardware), worker_.io(),
-                                     std::move(machine_changed), std::move(predecessor))) {}
+                                     std::move(machine_changed), std::move(sink),
+                                     std::move(predecessor))) {}
 
 Runner::~Runner() { finish(); }
 

@@ -30,13 +30,15 @@ class Runner {
  public:
   /// Called on the runner's thread.
   using Listener = std::function<void(const Report&)>;
+  /// Takes each sample for the history, with the interval. It is called on that thread too.
+  using SampleSink = std::function<void(Duration, const Snapshot&)>;
   /// A collector that has closed its sources, and keeps its totals.
   using Retired = std::future<std::unique_ptr<Collector>>;
 
   /// `machine_changed` is called on that thread too, when a source dies as if by hotplug. The
   /// totals go on from those of `predecessor`, if there is one.
   Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
-         Retired predecessor = {});
+         SampleSink sink, Retired predecessor = {});
   ~Runner();
 
   void adopt(CollectorPlan plan);

@@ -42,6 +42,7 @@ struct Scheduler::Entry {
   std::unique_ptr<Runner> runner;  // Made when it is first enabled, and kept for its totals.
   std::optional<Error> disabled;
   std::vector<std::string> warnings;
+  std::shared_ptr<const std::vector<Omission>> omissions;
   std::optional<Duration> energy_refresh;  // If it reads energy, the least time between readings.
   bool timed_out = false;
 };
@@ -161,6 +162,11 @@ Scheduler::~Scheduler() {
 
 void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
   entry.disabled = plan.enabled ? std::nullopt : plan.problem;
+  entry.omissions =
+      plan.problem ? nullptr : std::make_shared<const std::vector<Omission>>(plan.omissions);
+  plan.history = history_->plan_for(plan.name);
+  if (plan.history && plan.history->has_every_series && !plan.enabled)
+    spdlog::warn("`history.add` has {}, but that collector is off", plan.name);
   update_warnings(entry.warnings, plan.enabled ? plan.warnings : std::vector<std::string>{},
                   plan.name + ": ");
   if (plan.enabled && !entry.runner) {
@@ -170,8 +176,13 @@ void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
       predecessor = std::move(found->second);
       retired_.erase(found);
     }
-    entry.runner =
-        std::make_unique<Runner>(plan.name, hardware_, machine_changed_, std::move(predecessor));
+    // A runner that is stuck must not keep the history from being saved at the end.
+    auto sink = [history = std::weak_ptr{history_}, name = plan.name](Duration interval,
+                                                                      const Snapshot& sample) {
+      if (const auto alive = history.lock()) alive->add(name, interval, sample);
+    };
+    entry.runner = std::make_unique<Runner>(plan.name, hardware_, machine_changed_, std::move(sink),
+                                            std::move(predecessor));
     if (yielded_) entry.runner->set_yielded(true);
   }
   if (plan.reads_energy() && !entry.energy_refresh) energy_round_at_ = hardware_.host->now();
@@ -249,7 +260,8 @@ void Scheduler::scrape(std::vector<std::string> collectors, Duration allowed, Sc
   const auto reads_energy = [](const auto& entry) { return entry->energy_refresh.has_value(); };
   if (std::ranges::any_of(wanted, reads_energy)) call_energy_round_if_due();
   exporter_.lost_log_lines = lost_log_lines();
-  Snapshots rest{machine_, exporter_snapshot(exporter_), process_.read()};
+  Snapshots rest{machine_, exporter_snapshot(exporter_), history_->status_snapshot(),
+                 process_.read()};
   std::make_shared<Scrape>(io_, std::move(wanted), std::move(rest), std::move(done))
       ->start(allowed);
 }
@@ -280,7 +292,7 @@ std::vector<CollectorState> Scheduler::states() const {
     const Error status = entry->disabled    ? *entry->disabled
                          : entry->timed_out ? timeout()
                                             : entry->runner->latest().health.status;
-    states.push_back({entry->name, status.reason, status.message, status.fix});
+    states.push_back({entry->name, status.reason, status.message, status.fix, entry->omissions});
   }
   return states;
 }

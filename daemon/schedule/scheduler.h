@@ -8,6 +8,7 @@
 
 #include "collectors/survey/survey.h"
 #include "daemon/exposition/process_metrics.h"
+#include "daemon/history/history.h"
 #include "daemon/http/metrics_provider.h"
 #include "daemon/schedule/runner.h"
 #include "daemon/schedule/status_series.h"
@@ -40,6 +41,8 @@ class Scheduler final : public MetricsProvider {
   void scrape(std::vector<std::string> collectors, Duration allowed, ScrapeDone done) override;
   bool ready() const override;
   std::vector<CollectorState> states() const override;
+  /// It is off until it is configured. Collectors follow a change at the next reconcile().
+  std::shared_ptr<History> history() const override { return history_; }
 
  private:
   struct Entry;
@@ -51,6 +54,7 @@ class Scheduler final : public MetricsProvider {
 
   boost::asio::io_context& io_;
   Hardware hardware_;
+  std::shared_ptr<History> history_ = std::make_shared<History>();
   ExporterState exporter_;
   bool yielded_ = false;
   Duration energy_round_at_{};  // When the latest began, on the host's clock.

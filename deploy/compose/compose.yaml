@@ -6,7 +6,7 @@ name: pmu-exporter
 services:
   exporter:
     build: {context: ../.., dockerfile: deploy/Containerfile}
-    command: [--path.sysfs=/host/sys]
+    command: [--path.sysfs=/host/sys, --history.path=/history]
     # Root, because an engine gives capabilities to no other user. SYS_ADMIN is for kernels that
     # refuse PERFMON, and the process that serves HTTP never keeps it.
     user: "0:0"
@@ -17,6 +17,7 @@ services:
     volumes:
       - /sys:/host/sys:ro
       - /run/pmu-exporter:/run/pmu-exporter
+      - history:/history
     ports: ["127.0.0.1:10768:10768"]
     restart: unless-stopped
 
@@ -43,4 +44,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  history:
   prometheus:

@@ -42,6 +42,6 @@ list(TRANSFORM archives REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE file
 add_executable(pmu-exporter-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:pmu-exporter> name_service.cpp)
 add_dependencies(pmu-exporter-static pmu-exporter ${archives})
 target_link_libraries(pmu-exporter-static PRIVATE
-  -Wl,--start-group ${files} -Wl,--end-group -lyaml-cpp ssl crypto crypt deflate cap bpf elf z)
+  -Wl,--start-group ${files} -Wl,--end-group -lyaml-cpp ssl crypto crypt deflate cap bpf elf z sqlite3)
 target_link_options(pmu-exporter-static PRIVATE -static-pie LINKER:--gc-sections,-z,relro,-z,now)
 set_target_properties(pmu-exporter-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

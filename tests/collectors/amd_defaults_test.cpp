@@ -51,6 +51,20 @@ TEST(AmdDefaults, CountCxlOnlyWhereThereIsADevice) {
   EXPECT_EQ(rig.sample(kWrittenBytes, cxl), 1280.0);
 }
 
+TEST(AmdTopDown, SharesOutEachCpusSlotsByItsOwnRatio) {
+  Rig rig{"zen4", only("topdown")};
+  const auto run = [&](int cpu, double backend, double stalls, double load_stalls) {
+    rig.host.set_rate(Select{"cpu", 0x1'0000'1ea0}.on_cpu(cpu), backend);
+    rig.host.set_rate(Select{"cpu", 0x02d6}.on_cpu(cpu), stalls);
+    rig.host.set_rate(Select{"cpu", 0xa2d6}.on_cpu(cpu), load_stalls);
+  };
+  run(0, 9e9, 1e9, 1e9);
+  run(1, 1e9, 1e9, 0);
+  rig.tick();
+  EXPECT_THAT(rig.sum("pmu_topdown_level2_slots_total", {{"category", "memory_bound"}}),
+              testing::Optional(testing::DoubleNear(9e9, 1e3)));
+}
+
 TEST(FullestController, ShowsOneFullNodeInAHalfFullSocket) {
   constexpr const char* kFullest = "pmu_memory_fullest_controller_utilization_ratio";
   const auto load = [](FakeHost& host) {

@@ -32,7 +32,7 @@ def without_required(value):
 @pytest.mark.parametrize("file", DASHBOARDS, ids=lambda file: file.stem)
 def test_a_dashboard_and_its_panels_fit_the_schema(file):
     dashboard = json.loads(file.read_text())
-    jsonschema.validate(dashboard, schema(TYPES / "index.d.ts", "Dashboard"))
+    jsonschema.validate(dashboard, schema(TYPES / "esm/index.d.ts", "Dashboard"))
     for panel in dashboard["panels"]:
         if panel["type"] == "row":
             continue
@@ -47,4 +47,4 @@ def test_a_dashboard_and_its_panels_fit_the_schema(file):
 def test_the_schema_refuses_a_wrong_value():
     dashboard = json.loads(DASHBOARDS[0].read_text()) | {"graphTooltip": "shared"}
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(dashboard, schema(TYPES / "index.d.ts", "Dashboard"))
+        jsonschema.validate(dashboard, schema(TYPES / "esm/index.d.ts", "Dashboard"))

@@ -52,6 +52,8 @@ SUMS: dict[str, tuple[str, dict[str, object]]] = {
        for state in ("c2", "c3", "c6")},
 }
 FLOPS = "pmu_cpu_floating_point_operations_total"
+# These may be multiplexed, and then get the wider tolerance. Each has its collector.
+ESTIMATES = {FLOPS: "flops", "pmu_smis_total": "throttling"}
 HIGHEST = {"core_celsius": "pmu_core_temperature_celsius", "core_volts": "pmu_core_voltage_volts"}
 LINKS = {"link_tx_data_bytes": "pmu_interconnect_transmit_bytes_total",
          "link_rx_data_bytes": "pmu_interconnect_receive_bytes_total"}
@@ -149,7 +151,7 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
 def tolerance_of(span: Span, metric: str) -> float:
     collector = metric.split("_")[1]
     by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
-    multiplexed = by_design or (metric == FLOPS and span.coverage("flops") < 0.999)
+    multiplexed = by_design or (metric in ESTIMATES and span.coverage(ESTIMATES[metric]) < 0.999)
     return MULTIPLEXED_TOLERANCE if multiplexed else TOLERANCE
 
 

@@ -1,8 +1,12 @@
 # These files are compiled into the binary.
-set(files page.html style.css icon.svg rates.js figures.js view.js)
+find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED
+          DOC "The charting library, from Debian's libjs-dygraphs")
+set(files page.html style.css icon.svg cards.js charts.js dom.js fetch.js formats.js range.js view.js
+          ${DYGRAPHS})
 set(cases "")
-foreach(name IN LISTS files)
-  file(READ ${name} text)
+foreach(file IN LISTS files)
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
   string(APPEND cases "  if (name == \"${name}\") return R\"embedded(${text})embedded\";\n")
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})

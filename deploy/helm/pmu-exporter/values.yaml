@@ -31,6 +31,9 @@ followResctrl: false
 # are not mounted. With "", pods have no names.
 containerLinks: /var/log/containers
 
+# The node's folder for the history, of up to 128 MiB. With "", only the last hour is kept, in memory.
+historyPath: /var/lib/pmu-exporter-pod
+
 # Shares the node's /run/pmu-exporter, so that tools on the node can take the yield lock.
 shareYieldLock: true
 

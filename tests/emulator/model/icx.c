@@ -166,8 +166,10 @@ static void __init build_memory(int socket, int bus)
 		lab_const(bars + 0xd8 + 4 * i, 4, offset >> 12);
 		pmon_box(&imc, socket, i * CHANNEL_SLOTS, base + 0x22800);
 		pmon_box(&imc, socket, i * CHANNEL_SLOTS + 1, base + 0x26800);
-		lab_free_running(base + 0x2290, 48, per_controller(s->dram_reads, i));
-		lab_free_running(base + 0x2298, 48, per_controller(s->dram_writes, i));
+		lab_follow_load(
+			lab_free_running(base + 0x2290, 48, per_controller(s->dram_reads, i)));
+		lab_follow_load(
+			lab_free_running(base + 0x2298, 48, per_controller(s->dram_writes, i)));
 		lab_free_running(base + 0x22a0, 48, per_controller(s->pmm_reads, i));
 		lab_free_running(base + 0x22a8, 48, per_controller(s->pmm_writes, i));
 		lab_free_running(base + 0x22b0, 48, lab_machine->dram_clock);

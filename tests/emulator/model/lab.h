@@ -229,6 +229,10 @@ extern struct lab_cpu_load lab_cpu_load[LAB_MAX_CPUS];
 extern struct lab_socket_load lab_socket_load[LAB_SOCKETS];
 
 void lab_workload_init(void);
+/* Sets DRAM traffic to @percent of what the truth file says. Call it with the lock held. */
+void lab_set_load(unsigned int percent);
+/* A free-running counter of DRAM traffic, which has no box to follow the load by. */
+void lab_follow_load(struct lab_reg *reg);
 /* A number in [low, high] that depends on the seed and on all the arguments. */
 u64 lab_pick(const char *what, u64 a, u64 b, u64 low, u64 high);
 /* Part @i of @total, when it is cut into @n uneven parts that add up exactly. */

@@ -122,13 +122,15 @@ static int ask_rate(const char *text)
 static int run_command(const char *text)
 {
 	unsigned long flags = lab_lock();
-	unsigned int milliseconds;
+	unsigned int milliseconds, percent;
 	int err = 0;
 
 	if (sysfs_streq(text, "clear"))
 		lab_activity = (struct lab_activity){};
 	else if (sscanf(text, "wrap %u", &milliseconds) == 1)
 		lab_near_wrap(milliseconds);
+	else if (sscanf(text, "load %u", &percent) == 1 && percent)
+		lab_set_load(percent);
 	else
 		err = -EINVAL;
 	lab_unlock(flags);

@@ -35,6 +35,9 @@ spec:
             - --config.file=/etc/pmu-exporter/pmu-exporter.yaml
             - --path.sysfs=/host/sys
             - --web.listen-address=:{{ .Values.port }}
+            {{- if .Values.historyPath }}
+            - --history.default-path=/var/lib/pmu-exporter
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -82,6 +85,9 @@ spec:
             {{- if .Values.containerLinks }}
             - {name: container-links, mountPath: /var/log/containers, readOnly: true}
             {{- end }}
+            {{- if .Values.historyPath }}
+            - {name: history, mountPath: /var/lib/pmu-exporter}
+            {{- end }}
             - {name: run, mountPath: /run/pmu-exporter}
             {{- range .Values.extraVolumeMounts }}
             - {{ toJson . }}
@@ -101,6 +107,10 @@ spec:
         {{- end }}
         {{- with .Values.containerLinks }}
         - name: container-links
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+        {{- end }}
+        {{- with .Values.historyPath }}
+        - name: history
           hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
         {{- end }}
         - name: run

@@ -1,0 +1,1 @@
+pmu_library(figures PUBLIC pmu_exposition)
