@@ -71,6 +71,7 @@ void Collector::adopt(CollectorPlan plan) {
   slots_ = take_or_make_slots(plan);
   plan_ = std::move(plan);  // The slots refer to its specs, which keep their addresses.
   health_.planned_coverage = plan_.coverage;
+  health_.never_counted.reset();
   tallies_.clear();
   for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally_for_scrapes());
   series_.clear();
@@ -189,6 +190,7 @@ void Collector::read(bool on_timer) {
   open_sources();
   for (auto& slot : slots_) slot.feed->read_for_a_scrape(started);
   update_series(samples);
+  list_what_never_counted();
   assess();
   add_coverage();
   snapshot_.reset();
@@ -224,17 +226,26 @@ std::optional<Error> Collector::why_series_are_withheld() const {
                  fmt::format("{} cannot be true, as more than that was measured", ceiling.name),
                  ceiling.fix};
   }
+  if (!health_.never_counted) return std::nullopt;
+  const auto first = std::ranges::find(*health_.never_counted, false, &Omission::optional);
+  return first == health_.never_counted->end() ? std::nullopt : std::optional{first->error};
+}
+
+void Collector::list_what_never_counted() {
+  const auto count = std::ranges::count_if(series_, &Series::has_never_counted);
+  if (count == (health_.never_counted ? std::ssize(*health_.never_counted) : 0)) return;
+  std::vector<Omission> omissions;
   std::size_t position = 0;
   for (const Family& family : *plan_.layout) {
     for (const Labels& labels : family.series) {
       const bool is_optional = plan_.series[position].optional;
-      if (!series_[position++].has_never_counted() || is_optional) continue;
-      return Error{Reason::kNotPresent,
-                   fmt::format("the counter for {}{} is listed, and has never moved", family.name,
-                               braced(labels))};
+      if (!series_[position++].has_never_counted()) continue;
+      const std::string message = fmt::format("the counter for {}{} is listed, and has never moved",
+                                              family.name, braced(labels));
+      omissions.push_back({family.name, labels, {Reason::kNotPresent, message}, is_optional});
     }
   }
-  return std::nullopt;
+  health_.never_counted = std::make_shared<const std::vector<Omission>>(std::move(omissions));
 }
 
 void Collector::assess() {

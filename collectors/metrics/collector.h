@@ -74,6 +74,7 @@ class Collector {
   void open_sources();
   void update_series(bool takes_sample);
   std::optional<Error> why_series_are_withheld() const;
+  void list_what_never_counted();
   void assess();
   void add_coverage();
 

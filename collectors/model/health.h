@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "collectors/base/error.h"
+#include "collectors/model/plan.h"
 
 namespace pmu {
 
@@ -19,6 +22,8 @@ struct Health {
   double planned_coverage = 1;  ///< See CollectorPlan::coverage.
   std::uint64_t errors = 0;
   double duration_seconds = 0;
+  /// The series that are withheld because their counters have never moved; null if there is none.
+  std::shared_ptr<const std::vector<Omission>> never_counted;
 
   /// The two times are read a moment apart, so they need not be quite equal.
   bool is_multiplexed() const { return running_seconds < 0.99 * enabled_seconds; }

@@ -15,6 +15,7 @@ struct CollectorState {
   std::string fix;
   /// Null if it has no series at all, for which the reason above then holds.
   std::shared_ptr<const std::vector<Omission>> omissions;
+  std::shared_ptr<const std::vector<Omission>> never_counted;  ///< See Health.
 };
 
 }  // namespace pmu

@@ -76,17 +76,20 @@ void PlaceReader::explain(const Lack& lack, Figure& figure) const {
   figure.cause = "this machine does not have it";
   const auto state = std::ranges::find(states_, figure.collector, &CollectorState::name);
   if (state == states_.end()) return;
-  for (const Omission& omission : state->omissions ? *state->omissions : std::vector<Omission>{}) {
-    if (omission.metric != lack.metric.family || !agree(omission.labels, lack.labels)) continue;
-    figure.cause = omission.error.message;
-    figure.fix = omission.error.fix;
-    return;
+  for (const auto& omissions : {state->omissions, state->never_counted}) {
+    if (!omissions) continue;
+    for (const Omission& omission : *omissions) {
+      if (omission.metric != lack.metric.family || !agree(omission.labels, lack.labels)) continue;
+      figure.cause = omission.error.message;
+      figure.fix = omission.error.fix;
+      return;
+    }
   }
   if (state->reason != Reason::kOk) {
     figure.cause = state->message;
     figure.fix = state->fix;
   } else if (has(lack.metric, lack.labels)) {
-    figure.cause = "its counter is listed, and has not counted";
+    figure.cause = "its counters gave nothing in this time";
   }
 }
 

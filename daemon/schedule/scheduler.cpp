@@ -289,10 +289,11 @@ bool Scheduler::works(Duration limit) const {
 std::vector<CollectorState> Scheduler::states() const {
   std::vector<CollectorState> states;
   for (const auto& entry : entries_) {
-    const Error status = entry->disabled    ? *entry->disabled
-                         : entry->timed_out ? timeout()
-                                            : entry->runner->latest().health.status;
-    states.push_back({entry->name, status.reason, status.message, status.fix, entry->omissions});
+    const Health health =
+        entry->disabled ? Health{.status = *entry->disabled} : entry->runner->latest().health;
+    const Error status = entry->timed_out && !entry->disabled ? timeout() : health.status;
+    states.push_back({entry->name, status.reason, status.message, status.fix, entry->omissions,
+                      health.never_counted});
   }
   return states;
 }

@@ -117,26 +117,39 @@ def lay_out(sections: dict[str, list[list[Panel]]]) -> list[Json]:
 
 
 def dashboard(uid: str, title: str, variables: dict[str, str],
-              sections: dict[str, list[list[Panel]]], optional: tuple[str, ...] = ()) -> str:
+              sections: dict[str, list[list[Panel]]], optional: tuple[str, ...] = (),
+              links_to_live_page: bool = False) -> str:
     """`variables` gives, for each label that the user chooses, the series that have its values.
 
     Those that are `optional` start at All, which also matches series without the label.
     """
     everything = {"includeAll": True, "allValue": ".*",
                   "current": {"text": "All", "value": "$__all"}}
-    choices = [{"name": "datasource", "label": "Data source", "type": "datasource",
+    choices: list[Json] = [
+               {"name": "datasource", "label": "Data source", "type": "datasource",
                 "query": "prometheus"},
                *({"name": label, "label": label.replace("_", " ").title(), "type": "query",
                   "refresh": 2, "sort": 1, "datasource": DATA_SOURCE,
                   "query": f"label_values({series}, {label})",
                   **(everything if label in optional else {})}
                  for label, series in variables.items())]
+    link = {"icon": "external link", "tooltip": "", "asDropdown": False, "keepTime": False}
+    links = [link | {"type": "dashboards", "title": "Dashboards", "tags": ["pmu-exporter"],
+                     "includeVars": True, "keepTime": True, "targetBlank": False}]
+    if links_to_live_page:
+        # The instance is a node's name alone under the chart's PodMonitor.
+        choices.append({"name": "host", "type": "query", "hide": 2, "refresh": 2,
+                        "datasource": DATA_SOURCE, "regex": "/(.+?)(?::[0-9]+)?$/",
+                        "query": 'label_values(up{instance="$instance"}, instance)'})
+        choices.append({"name": "port", "label": "Live page's port", "type": "textbox",
+                        "query": "10768"})
+        links.append(link | {"type": "link", "title": "This time, second by second", "tags": [],
+                             "includeVars": False, "targetBlank": True,
+                             "url": "http://${host:raw}:$port/?from=${__from}&to=${__to}"})
     head = {"uid": uid, "title": f"Hardware counters / {title}", "tags": ["pmu-exporter"],
             "schemaVersion": 39, "graphTooltip": 1, "refresh": "1m",
             "time": {"from": "now-1h", "to": "now"}, "templating": {"list": choices},
-            "links": [{"type": "dashboards", "tags": ["pmu-exporter"], "includeVars": True,
-                       "keepTime": True, "title": "Dashboards", "icon": "external link",
-                       "tooltip": "", "asDropdown": False, "targetBlank": False}]}
+            "links": links}
     # A panel a line, so that a diff shows which panels changed.
     fields = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
     panels = ",\n".join(f"    {json.dumps(panel)}" for panel in lay_out(sections))

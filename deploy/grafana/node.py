@@ -167,4 +167,4 @@ ONE_NODE = dashboard("pmu-node", "Node", {
               {"{{collector}}: {{reason}}": node("collector_status_info", 'reason!="ok"')}),
         coverage(),
     ]],
-})
+}, links_to_live_page=True)

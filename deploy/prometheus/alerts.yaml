@@ -1,4 +1,5 @@
 # Alerts. They need rules.yaml, and each has an entry in docs/runbook.md.
+# The annotation `history` opens the live page at the moment when the condition first held.
 groups:
   - name: pmu-exporter.alerts
     rules:
@@ -11,6 +12,10 @@ groups:
             Memory traffic on socket {{ $labels.socket }} of {{ $labels.instance }} is
             {{ $value | humanizePercentage }} of the peak.
           runbook: docs/runbook.md#pmumemorysaturated
+          history: >-
+            http://{{ $labels.instance }}{{ if not (match ":[0-9]+$" $labels.instance) }}:10768{{ end }}/?at={{
+            printf "min(ALERTS_FOR_STATE{alertname='PmuMemorySaturated', instance=%q}) or vector(time())" $labels.instance
+            | query | first | value | printf "%.0f" }}
 
       # That is 15 s in five minutes. A bus that is always full has the alert above.
       - alert: PmuMemoryBursts
@@ -21,6 +26,10 @@ groups:
             Memory on socket {{ $labels.socket }} of {{ $labels.instance }} was above 80% of its peak for
             {{ $value | humanizePercentage }} of the last five minutes.
           runbook: docs/runbook.md#pmumemorybursts
+          history: >-
+            http://{{ $labels.instance }}{{ if not (match ":[0-9]+$" $labels.instance) }}:10768{{ end }}/?at={{
+            printf "min(ALERTS_FOR_STATE{alertname='PmuMemoryBursts', instance=%q}) or vector(time())" $labels.instance
+            | query | first | value | printf "%.0f" }}
 
       - alert: PmuLinkSaturated
         expr: link:pmu_interconnect_utilization:ratio > 0.8
@@ -83,6 +92,10 @@ groups:
             The {{ $labels.domain }} domain of socket {{ $labels.socket }} of {{ $labels.instance }}
             draws {{ $value | humanizePercentage }} of its power limit.
           runbook: docs/runbook.md#pmupowercapped
+          history: >-
+            http://{{ $labels.instance }}{{ if not (match ":[0-9]+$" $labels.instance) }}:10768{{ end }}/?at={{
+            printf "min(ALERTS_FOR_STATE{alertname='PmuPowerCapped', instance=%q}) or vector(time())" $labels.instance
+            | query | first | value | printf "%.0f" }}
 
       - alert: PmuPackageHot
         expr: pmu_package_temperature_celsius > 90
@@ -109,6 +122,10 @@ groups:
             Socket {{ $labels.socket }} of {{ $labels.instance }} is held back
             {{ $value | humanizePercentage }} of the time, and the cause is {{ $labels.cause }}.
           runbook: docs/runbook.md#pmuthrottled
+          history: >-
+            http://{{ $labels.instance }}{{ if not (match ":[0-9]+$" $labels.instance) }}:10768{{ end }}/?at={{
+            printf "min(ALERTS_FOR_STATE{alertname='PmuThrottled', instance=%q}) or vector(time())" $labels.instance
+            | query | first | value | printf "%.0f" }}
 
       - alert: PmuSmiStorm
         expr: instance:pmu_smis:rate5m > 1
@@ -117,6 +134,10 @@ groups:
         annotations:
           summary: Firmware stops {{ $labels.instance }} {{ $value | humanize }} times a second.
           runbook: docs/runbook.md#pmusmistorm
+          history: >-
+            http://{{ $labels.instance }}{{ if not (match ":[0-9]+$" $labels.instance) }}:10768{{ end }}/?at={{
+            printf "min(ALERTS_FOR_STATE{alertname='PmuSmiStorm', instance=%q}) or vector(time())" $labels.instance
+            | query | first | value | printf "%.0f" }}
 
       - alert: PmuClockBelowPeers
         expr: |
@@ -197,3 +218,11 @@ groups:
         annotations:
           summary: The exporter on {{ $labels.instance }} refused its new configuration.
           runbook: docs/runbook.md#pmureloadfailed
+
+      - alert: PmuHistoryNotSaved
+        expr: count without (reason) (pmu_history_status_info{reason!="ok"})
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: The exporter on {{ $labels.instance }} cannot write its history to disk.
+          runbook: docs/runbook.md#pmuhistorynotsaved

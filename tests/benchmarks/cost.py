@@ -6,7 +6,7 @@ import io
 import tempfile
 from pathlib import Path
 
-from benchmarks import growth, in_the_lab, on_this_machine, slowdown, workloads
+from benchmarks import growth, history, in_the_lab, on_this_machine, slowdown, workloads
 from benchmarks.meter import Row
 
 PARTS = {
@@ -19,6 +19,8 @@ PARTS = {
     "allocations": on_this_machine.allocations,
     "growth": growth.with_size,
     "workloads": workloads.by_bpf,
+    "history": history.beside_none,
+    "store": history.full_store,
     "first_run": growth.first_run,
 }
 

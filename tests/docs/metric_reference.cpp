@@ -3,6 +3,7 @@
 #include <map>
 
 #include "daemon/exposition/process_metrics.h"
+#include "daemon/history/history.h"
 #include "daemon/schedule/status_series.h"
 #include "tests/docs/generated_pages.h"
 #include "tests/docs/markdown.h"
@@ -119,7 +120,8 @@ std::string metric_reference() {
 
   text += "\n## The exporter itself\n\n" + table_head({"Metric", "Type", "Labels", "Meaning"});
   return text + rows_of(*health_layout("core")) + rows_of(*machine_snapshot(rig.survey())->layout) +
-         rows_of(*exporter_snapshot({})->layout) + rows_of(*ProcessMetrics{}.read()->layout);
+         rows_of(*exporter_snapshot({})->layout) + rows_of(*History{}.status_snapshot()->layout) +
+         rows_of(*ProcessMetrics{}.read()->layout);
 }
 
 }  // namespace pmu::test

@@ -1,86 +1,15 @@
-"""The page at /, in Chromium. With PMU_SCREENSHOTS=FOLDER the tests leave pictures there."""
+"""The page at / while all is well, in Chromium."""
 
-import os
 import re
 import signal
 import time
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver import ActionChains
 
-from fleet.tools import program
+from fleet.tab import number_in
 from harness import ROOT, Daemon, Page, wait_for
 from system.made_up_machine import MadeUpMachine
-
-QUIET = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-         "--disable-background-networking", "--disable-component-update"]
-SCALES = {"": 1, "%": 0.01, "W": 1, "°C": 1, "GHz": 1e9, "ns": 1e-9,
-          "B/s": 1, "kB/s": 1e3, "MB/s": 1e6, "GB/s": 1e9, "TB/s": 1e12}
-FIGURES = """return [...document.querySelectorAll("[data-figure]")].map((figure) => {
-  const { socket, device } = figure.closest("[data-socket], [data-device]").dataset;
-  return [socket ?? device, figure.dataset.figure, figure.textContent];
-})"""
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    options.binary_location = program("chromium")
-    for flag in [*QUIET, f"--user-data-dir={tmp_path_factory.mktemp('chromium')}",
-                 *(["--no-sandbox"] if os.geteuid() == 0 else [])]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(program("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Tab:
-    def __init__(self, driver):
-        self.driver = driver
-        self.run = driver.execute_script
-        self.console()
-
-    def open(self, daemon, user=""):
-        self.look(1100, "light")
-        self.driver.get(f"http://{user}{daemon.address}/")
-
-    def close(self):
-        self.driver.get("about:blank")
-
-    def text(self, selector):
-        return self.run("const found = document.querySelector(arguments[0]);"
-                        "return found?.checkVisibility() ? found.innerText : ''", selector)
-
-    def await_text(self, selector, pattern):
-        wait_for(lambda: re.search(pattern, self.text(selector)), f"{pattern} in {selector}")
-
-    def console(self):
-        return [entry["message"] for entry in self.driver.get_log("browser")]
-
-    def look(self, width, scheme, height=800):
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-            "features": [{"name": "prefers-color-scheme", "value": scheme}]})
-
-    def check_looks(self, name):
-        """Nothing sticks out sideways, and the colours follow the user's scheme."""
-        for width, scheme in [(1100, "light"), (1100, "dark"), (340, "light"), (340, "dark")]:
-            self.look(width, scheme)
-            self.look(width, scheme, self.run("return document.documentElement.scrollHeight"))
-            assert self.run("return document.documentElement.scrollWidth") <= width
-            colour = self.run("return getComputedStyle(document.body).backgroundColor")
-            assert (int(re.search(r"\d+", colour)[0]) > 128) == (scheme == "light")
-            if folder := os.environ.get("PMU_SCREENSHOTS"):
-                self.driver.save_screenshot(f"{folder}/{name}-{width}-{scheme}.png")
-
-
-@pytest.fixture
-def tab(chromium):
-    opened = Tab(chromium)
-    yield opened
-    opened.close()
 
 
 def replay(machine, *flags):
@@ -125,47 +54,54 @@ def figures_of_replay(daemon, before):
             "celsius": last.value("pmu_package_temperature_celsius", socket=socket),
             **{f"pmem-{way}": here(f"memory_{way}_bytes", technology="pmem")
                for way in ("read", "written")}}
+        shown |= {"ioRead": here("io_read_bytes"), "ioWritten": here("io_written_bytes")}
+        for cause in "power", "thermal", "prochot":
+            shown[f"throttled-{cause}"] = here("package_throttled_seconds", cause=cause)
+        for category in "retiring", "bad_speculation", "frontend_bound", "backend_bound":
+            shown[category] = here("topdown_slots", category=category) / here("topdown_slots")
+        figures |= {(f"socket {socket}", name): value for name, value in shown.items()}
         for link in range(8):
-            shown[f"link{link}"] = here("interconnect_transmit_bytes", link=link)
-            shown[f"link{link}-busy"] = here("interconnect_transmit_busy_seconds", link=link)
-        figures |= {(socket, name): value for name, value in shown.items()}
+            place = f"link {socket} {link}"
+            if sent := here("interconnect_transmit_bytes", link=link):
+                figures[place, "sent"] = sent
+                figures[place, "busy"] = here("interconnect_transmit_busy_seconds", link=link)
+    figures["machine", "smis"] = rate("smis")
     for sample in last.select("pmu_accelerator_input_bytes_total"):
         device = sample.labels["device"]
         for way in "input", "output":
-            figures[device, way] = rate(f"accelerator_{way}_bytes", device=device)
+            figures[f"accelerator {device}", way] = rate(f"accelerator_{way}_bytes", device=device)
         slices = [each.labels["engine"] for each in
                   last.select("pmu_accelerator_engine_busy_seconds_total", device=device)]
-        figures[device, "busy"] = max(
+        figures[f"accelerator {device}", "busy"] = max(
             (rate("accelerator_engine_busy_seconds", device=device, engine=engine) /
              slices.count(engine) for engine in slices), default=float("nan"))
     return {key: value for key, value in figures.items() if value == value}
 
 
-@pytest.mark.parametrize("machine, has, lacks", [
-    ("icx", {"link2-busy", "pmem-read", "latency"}, set()),
-    ("spr", {"input", "output", "busy"}, set()),
-    ("zen4", {"link0", "share"}, {"dramWatts", "latency"})])
-def test_the_figures_match_the_replay(tab, machine, has, lacks):
+@pytest.mark.parametrize("machine, has", [
+    ("icx-flops", {"busy", "pmem-read", "latency", "throttled-power", "smis", "retiring"}),
+    ("spr", {"input", "output", "busy"}), ("zen4", {"sent", "share"})])
+def test_the_figures_match_the_replay(tab, machine, has):
     with replay(machine) as daemon:
         time.sleep(1.1)  # Energy is read at most once a second, so this and the last are fresh.
         before = timed_scrape(daemon)
-        tab.open(daemon)
+        tab.open(daemon.address)
         tab.await_text("#window", r"last (8|9|\d\d) s")
-        shown = {(place, name): text for place, name, text in tab.run(FIGURES)}
-        assert "replay" in tab.text("#replay")
+        shown = tab.figures()
+        assert "replay" in tab.text("#notices")
+        assert tab.text("h1") == "127.0.0.1"
         tab.check_looks(machine)
         requests = tab.run("return performance.getEntriesByType('resource').map((r) => r.name)")
         tab.close()
         time.sleep(1.1)
         expected = figures_of_replay(daemon, before)
 
-    assert {name for (_, name), text in shown.items() if text == "not measured"} == lacks
-    assert {key for key in shown if key[1] not in lacks} == expected.keys()
+    assert {key for key, text in shown.items()
+            if text != "not measured" and not key[0].startswith("port")} == expected.keys()
     assert has <= {name for _, name in expected}
     for key, value in expected.items():
-        number, decimals, unit = re.fullmatch(r"(\d+\.?(\d*)) ?(.*)", shown[key]).groups()
-        rounding = 0.5 * 10 ** -len(decimals) * SCALES[unit]
-        assert abs(float(number) * SCALES[unit] - value) <= 0.03 * value + rounding, (key, value)
+        number, rounding = number_in(shown[key])
+        assert abs(number - value) <= 0.03 * value + rounding, (key, value)
     assert all(request.startswith(f"http://{daemon.address}/") for request in requests)
     assert tab.console() == []
 
@@ -177,11 +113,11 @@ def test_the_hosts_text_stays_text_and_changes_arrive(tab, tmp_path):
     machine.set_temperature(41_000)
     (config := tmp_path / "config.yaml").write_text("")
     with Daemon(*machine.flags, f"--config.file={config}", "--web.telemetry-path=/a&b") as daemon:
-        tab.open(daemon)
+        tab.open(daemon.address)
         tab.await_text("[data-figure=celsius]", "41 °C")
         assert tab.text("#processor").startswith(markup)
         assert tab.run("return document.images.length") == 0
-        assert tab.text("#replay") == ""
+        assert tab.text("#notices") == ""
         tab.await_text("[data-figure=memory]", "not measured")
         tab.check_looks("bare")
 
@@ -192,8 +128,6 @@ def test_the_hosts_text_stays_text_and_changes_arrive(tab, tmp_path):
         tab.await_text("#collectors", r"thermal\s+disabled")
         tab.await_text("[data-figure=celsius]", "not measured")
         assert tab.console() == []
-    tab.await_text("#fault", "does not answer")
-    assert tab.run(FIGURES) == []
 
 
 def test_it_works_behind_a_password_and_the_users_own_policy(tab, tmp_path):
@@ -202,7 +136,31 @@ def test_it_works_behind_a_password_and_the_users_own_policy(tab, tmp_path):
         f"basic_auth_users: {{ada: '{hashed}'}}\n"
         "http_server_config: {headers: {Content-Security-Policy: \"default-src 'self'\"}}")
     with replay("icx", f"--web.config.file={tmp_path}/web.yaml") as daemon:
-        tab.open(daemon, "ada:secret@")
+        tab.open(f"ada:secret@{daemon.address}")
         tab.await_text("[data-figure=memory]", "GB/s")
         assert tab.console() == []
         tab.close()
+
+
+def test_it_opens_on_filled_charts_and_the_url_holds_their_range(tab):
+    with replay("icx-cgroups", "--collector.cgroup") as daemon:
+        wait_for(lambda: daemon.get("/history?name[]=pmu_memory_read_bytes_total").count(b"\n") > 20,
+                 "samples")
+        tab.open(daemon.address)
+        when, _ = tab.highest("Socket 0 read")
+        tab.await_text("#workloads", r"(?s)(?=.*shop/web)(?=.*job 7)")
+
+        tab.run("document.querySelector('#spans button').click()")
+        tab.run("earlier.click()")
+        start, end = map(int, re.search(r"from=(\d+)&to=(\d+)", tab.driver.current_url).groups())
+        assert end - start == 60
+        tab.open(daemon.address, f"?at={when - 3600}")
+        tab.await_text("#shown", "nothing of this time")
+        tab.open(daemon.address, f"?from={when - 20}&to={when + 20}")
+        tab.highest("Socket 0 read")
+
+        plot = tab.driver.find_element("css selector", "#chart-memory .plot")
+        ActionChains(tab.driver).click_and_hold(plot).move_by_offset(150, 0).release().perform()
+        start, end = map(int, re.search(r"from=(\d+)&to=(\d+)", tab.driver.current_url).groups())
+        assert when - 5 <= start < end < when + 15
+        assert tab.console() == []

@@ -19,6 +19,8 @@
 #include "collectors/sets/named_contents.h"
 #include "collectors/sets/opcode_contents.h"
 #include "collectors/sets/set_definition.h"
+#include "daemon/exposition/gzip.h"
+#include "daemon/history/query.h"
 #include "daemon/http/request_fields.h"
 #include "tests/fuzz/small_machine.h"
 
@@ -167,6 +169,17 @@ void fuzz_recording(std::string_view bytes) {
           "a recording cannot be read once it is written again");
 }
 
+/// The input is a query, a stored block, and the text of a block's names.
+void fuzz_history(std::string_view bytes) {
+  if (const auto target = parse_target(bytes))
+    (void)parse_query(target->parameters, Milliseconds{1});
+  Block block{.head = {.rows = 2}, .names = std::string{bytes}, .values = std::string{bytes}};
+  (void)unpack_names(block);
+  (void)unpack_columns(block, 1);
+  Gzip{}.compress(bytes, block.names);
+  (void)unpack_names(block);
+}
+
 void fuzz_request(std::string_view bytes) {
   if (const auto target = parse_target(bytes)) {
     require(std::ranges::is_sorted(target->collectors), "collectors out of order");
@@ -185,6 +198,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"cgroup_name", fuzz_cgroup_name},
       {"event", fuzz_event},
       {"formula", fuzz_formula},
+      {"history", fuzz_history},
       {"kernel_text", fuzz_kernel_text},
       {"likwid", fuzz_likwid},
       {"mapfile", fuzz_mapfile},

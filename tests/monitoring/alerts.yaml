@@ -23,6 +23,7 @@ tests:
             exp_annotations:
               summary: Memory traffic on socket 1 of bad is 80% of the peak.
               runbook: docs/runbook.md#pmumemorysaturated
+              history: http://bad:10768/?at=120
 
   - name: one link of two is full
     interval: 1m
@@ -159,6 +160,7 @@ tests:
             exp_annotations:
               summary: The package domain of socket 0 of bad draws 99% of its power limit.
               runbook: docs/runbook.md#pmupowercapped
+              history: http://bad:10768/?at=120
 
   - name: lasting heat, unlike a spike
     interval: 1m
@@ -315,3 +317,18 @@ tests:
             exp_annotations:
               summary: 7 cgroups on full match the patterns and have no series.
               runbook: docs/runbook.md#pmucgroupsskipped
+
+  - name: one disk is full
+    interval: 1m
+    input_series:
+      - {series: 'pmu_history_status_info{instance="bad", reason="disk_full"}', values: 1x40}
+      - {series: 'pmu_history_status_info{instance="good", reason="ok"}', values: 1x40}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: PmuHistoryNotSaved, exp_alerts: []}
+      - eval_time: 35m
+        alertname: PmuHistoryNotSaved
+        exp_alerts:
+          - exp_labels: {severity: info, instance: bad}
+            exp_annotations:
+              summary: The exporter on bad cannot write its history to disk.
+              runbook: docs/runbook.md#pmuhistorynotsaved

@@ -22,10 +22,12 @@ tests:
             exp_annotations:
               summary: Memory on socket 0 of socket was above 80% of its peak for 6.667% of the last five minutes.
               runbook: docs/runbook.md#pmumemorybursts
+              history: http://socket:10768/?at=600
           - exp_labels: {severity: info, instance: node, socket: 0}
             exp_annotations:
               summary: Memory on socket 0 of node was above 80% of its peak for 6.667% of the last five minutes.
               runbook: docs/runbook.md#pmumemorybursts
+              history: http://node:10768/?at=600
 
   - name: heat holds one node back and power another; a node that power keeps at turbo is healthy
     interval: 1m
@@ -47,10 +49,12 @@ tests:
             exp_annotations:
               summary: Socket 0 of hot is held back 10% of the time, and the cause is thermal.
               runbook: docs/runbook.md#pmuthrottled
+              history: http://hot:10768/?at=120
           - exp_labels: {severity: warning, instance: capped, socket: 0, cause: power}
             exp_annotations:
               summary: Socket 0 of capped is held back 90% of the time, and the cause is power.
               runbook: docs/runbook.md#pmuthrottled
+              history: http://capped:10768/?at=120
 
   - name: five SMIs a second, and one in two seconds
     interval: 1m
@@ -66,6 +70,7 @@ tests:
             exp_annotations:
               summary: Firmware stops bad 5 times a second.
               runbook: docs/runbook.md#pmusmistorm
+              history: http://bad:10768/?at=120
 
   - name: a slow node among its peers; an idle node and a slower model stay quiet
     interval: 1m

@@ -94,6 +94,7 @@ ALERT_SIZES = {
     "PmuLowCoverage": "pmu_collector_up == 1", "PmuCollectorDown": "pmu_collector_up == 1",
     "PmuExporterDown": NODES, "PmuReloadFailed": NODES, "PmuLongYield": 0,
     "PmuCgroupsSkipped": 0, "PmuMemoryBursts": SOCKETS, "PmuThrottled": 0, "PmuSmiStorm": 0,
+    "PmuHistoryNotSaved": 0,
     "PmuClockBelowPeers": "instance:pmu_busy:ratio > 0.5",
 }
 # The number of series of each of a panel's queries. A panel that is not here has one for each
@@ -174,7 +175,9 @@ def prometheus(tmp_path_factory):
         rome = target("zen2", f"--replay={ROOT}/tests/recordings/zen3-unsplit.rec",
                       f"--platform.file={ROOT}/tests/recordings/zen3-unsplit.yaml",
                       f"--config.file={folder}/peak.yaml")
-        newer = target("icx", f"--replay={ROOT}/tests/recordings/icx-flops.rec",
+        (folder / "no-folder").touch()
+        newer = target("icx", f"--history.path={folder}/no-folder",
+                       f"--replay={ROOT}/tests/recordings/icx-flops.rec",
                        f"--config.file={ROOT}/tests/recordings/icx-flops.yaml")
         zen = target("zen5", f"--replay={ROOT}/tests/recordings/zen5-latency.rec")
         server = stack.enter_context(Prometheus(
@@ -317,7 +320,7 @@ def test_the_variables_offer_the_right_choices(prometheus, dashboard, offered):
     saved = json.loads((DASHBOARDS / f"{dashboard}.json").read_text())
     source, *chosen = saved["templating"]["list"]
     assert source["name"] == source["type"] == "datasource"
-    for variable in chosen:
+    for variable in chosen[:len(offered)]:
         series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
         found[variable["name"]] = {
             row.labels[label] for row in prometheus.query(series.replace("$job", "fleet"))}

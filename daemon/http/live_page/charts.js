@@ -25,6 +25,9 @@ const CHARTS = [
     pmu_cpu_instructions_total: () => "" } },
 ];
 
+// The library's own legend needs inline styles, which the page's policy forbids.
+Dygraph.PLUGINS = Dygraph.PLUGINS.filter((plugin) => plugin !== Dygraph.Plugins.Legend);
+
 let loaded = { search: null, series: new Map() };
 let cursor = null;  // The time under the pointer.
 
@@ -35,7 +38,9 @@ function colour(number) {
 function linesOf(chart) {
   return [...loaded.series.values()].flatMap(({ name, labels, interval, points }) => {
     const ending = chart.families[name]?.(labels) ?? false;
-    if (ending === false) return [];
+    const isUnused = labels.technology && labels.technology !== "ddr" &&
+                     ![...points.values()].some(([, peak]) => peak > 0);
+    if (ending === false || isUnused) return [];
     const place = labels.socket === undefined ? "" : `Socket ${labels.socket}`;
     return [{ title: place + ending, longest: 1.5 * Math.max(interval, loaded.step), points }];
   }).sort((a, b) => a.title.localeCompare(b.title, "en", { numeric: true }));
@@ -65,11 +70,11 @@ function drawLegend(chart) {
     const [time, [, peak] = []] = cursor !== null ? [cursor, points.get(cursor)]
       : [...points].reduce((best, point) => (point[1][1] > (best[1][1] ?? -1) ? point : best));
     const value = Number.isFinite(peak) ? format(peak, chart.unit) : "not measured";
-    const when = cursor === null && peak > 0 && element("span", "note", ` at ${clockTime(time)}`);
+    const when = cursor === null && peak > 0 && element("span", "note", ` ${clockTime(time)}`);
     return element("span", { class: `key line${number % 8}`, "data-line": title, "data-time": time },
                    `${title} `, element("b", "", value), when);
   });
-  update(chart.legend, element("span", "note", cursor === null ? "Highest" : clockTime(cursor)), entries);
+  update(chart.legend, element("span", "note", cursor === null ? "Highest, and when" : `At ${clockTime(cursor)}`), entries);
 }
 
 function makeChart(chart) {
@@ -81,12 +86,12 @@ function makeChart(chart) {
     for (const each of CHARTS.filter(({ graph }) => graph)) drawLegend(each);
   };
   chart.graph = new Dygraph(plot, [[new Date(), [0, 0, 0]]], {
-    labels: ["time", "0"], legend: "never", customBars: true, fillAlpha: 0.3, includeZero: true,
+    labels: ["time", "0"], customBars: true, fillAlpha: 0.3, includeZero: true,
     connectSeparatedPoints: true, drawGapEdgePoints: true, strokeWidth: 1.25, highlightCircleSize: 2,
     axisLabelFontSize: 11,
     axes: { x: { pixelsPerLabel: 80 },
             y: { axisLabelWidth: 62, pixelsPerLabel: 34,
-                 axisLabelFormatter: (value) => format(value, chart.unit).replace(/\.0+ /, " ") } },
+                 axisLabelFormatter: (value) => (value ? format(value, chart.unit).replace(/\.0+ /, " ") : "") } },
     // Touch is left to the browser, so that a finger on a chart still scrolls the page.
     interactionModel: { mousedown: Dygraph.defaultInteractionModel.mousedown,
                         willDestroyContextMyself: true },

@@ -1,0 +1,1 @@
+pmu_test(history pmu_rig pmu_commands SQLite::SQLite3)
