@@ -195,7 +195,11 @@ TEST_F(Disk, APowerCutAtAnyWriteLosesOnlyThatMinute) {
     return ::pwrite(descriptor, bytes, size, offset);
   };
   system->xSetSystemCall(system, "pwrite64", reinterpret_cast<sqlite3_syscall_ptr>(copy_and_write));
-  FedHistory{config, kStart + 600s}.grow(10, 60);
+  {
+    FedHistory fed{config, kStart + 600s};
+    fed.save();  // Otherwise the first write would come whenever the store had opened.
+    fed.grow(10, 60);
+  }
   system->xSetSystemCall(system, "pwrite64", nullptr);
 
   ASSERT_GT(cuts.size(), 10);
