@@ -24,6 +24,8 @@ SYSFS_DUMPS = LAB.parent / "sysfs"
 DEBUG = "/sys/kernel/debug/lab"
 SEED = int(os.environ.get("PMU_LAB_SEED", 1))
 MACHINES = ["icx", "clx", "hsx", "spr", "gnr", "zen3", "zen4", "zen5"]
+ARM_MACHINES = ["grace", "graviton"]
+ARM_EXPORTER = os.environ.get("PMU_ARM_EXPORTER", ROOT / "build/arm64/pmu-exporter-static")
 KERNEL = os.environ.get("LAB_KERNEL", "6.12")
 ON_OLDER_KERNEL = ["icx", "zen4"]  # The machines that the tests know under Linux 6.1.
 PORT = 10768
@@ -64,6 +66,7 @@ class Guest:
         self.machine = machine
         self.kernel = kernel
         self.folder = folder
+        self.binary = ARM_EXPORTER if machine in ARM_MACHINES else EXPORTER
         self.port = port  # The host's way to the guest's port 10768.
         self._line = agent.makefile("rw")
         print(key, file=self._line, flush=True)
@@ -93,7 +96,7 @@ class Guest:
 
     def exporter(self, *arguments: str | Path) -> str:
         """The output of one of the exporter's commands."""
-        return self.run(shlex.join(map(str, [EXPORTER, *arguments])))
+        return self.run(shlex.join(map(str, [self.binary, *arguments])))
 
     def spawn(self, command: str) -> int:
         return int(self._ask("spawn", command))
@@ -114,7 +117,7 @@ class Guest:
 
         `config` is YAML text. `launcher` is a command that execs the daemon, such as setpriv.
         """
-        words = [str(word) for word in (EXPORTER, *arguments)]
+        words = [str(word) for word in (self.binary, *arguments)]
         if config is not None:
             (self.folder / f"config-{port}.yaml").write_text(config)
             words.append(f"--config.file=config-{port}.yaml")

@@ -3,16 +3,18 @@
 import os
 import shlex
 import socket
+import subprocess
 from argparse import Namespace
 from pathlib import Path
 
+from emulator.host import arm
+from emulator.host.kernel import Kernel
 from emulator.host.system import ROOT
 
-BUSYBOX = Path("/bin/busybox")
 MEMORY_MIB = 2048
 
 # QEMU's processor for each machine. The model edits what it says through CPUID.
-MACHINES = {
+X86_MACHINES = {
     "icx": "Icelake-Server,family=6,model=106,stepping=6,level=0x1b,ucode-rev=0xd0003f5",
     "clx": "Cascadelake-Server,family=6,model=85,stepping=7,level=0x16,ucode-rev=0x5003707",
     "hsx": "Haswell-noTSX,family=6,model=63,stepping=2,level=0xf,ucode-rev=0x49",
@@ -22,6 +24,13 @@ MACHINES = {
     "zen4": "EPYC-Milan,family=25,model=17,stepping=1,xlevel=0x80000022,ucode-rev=0xa101148",
     "zen5": "EPYC-Milan,family=26,model=2,stepping=1,xlevel=0x80000022,ucode-rev=0xb00215a",
 }
+# Both have the Neoverse V2, by arch/arm64/include/asm/cputype.h.
+ARM_MACHINES = {"grace": "neoverse-n1,midr=0x410fd4f0", "graviton": "neoverse-n1,midr=0x410fd4f1"}
+MACHINES = X86_MACHINES | ARM_MACHINES
+
+
+def kernel_for(machine: str, version: str) -> Kernel:
+    return Kernel(version, "arm64" if machine in ARM_MACHINES else "x86")
 
 
 def cpio(files: dict[str, tuple[int, bytes]]) -> bytes:
@@ -37,18 +46,21 @@ def cpio(files: dict[str, tuple[int, bytes]]) -> bytes:
 
 
 def initramfs(args: Namespace) -> bytes:
+    is_arm = args.machine in ARM_MACHINES
+    busybox = (arm.programs() if is_arm else Path("/")) / "bin/busybox"
+    path = "/usr/bin" if is_arm else os.environ.get("PATH", "/usr/bin")
     settings = {"directory": os.getcwd(), "systemd": args.systemd, "lockdown": args.lockdown,
                 "near_wrap": args.near_wrap and round(args.wrap_after * 1000),
-                "forward": bool(args.port)}
+                "forward": bool(args.port), "arm": is_arm}
     assignments = "".join(f"{name}={shlex.quote(str(value or ''))}\n"
                           for name, value in settings.items())
     environment = ["HOME=/root", "USER=root", "LANG=C.UTF-8", f"LAB_MACHINE={args.machine}",
-                   "PATH=" + os.environ.get("PATH", "/usr/bin") + ":/usr/sbin:/sbin", *args.env]
+                   f"PATH={path}:/usr/sbin:/sbin", *args.env]
     command = "exec /usr/bin/env -i " + shlex.join(environment + args.command)
     directory, program = 0o040755, 0o100755
     files = {
         "bin": (directory, b""),
-        "bin/busybox": (program, BUSYBOX.read_bytes()),
+        "bin/busybox": (program, busybox.read_bytes()),
         "init": (program, (ROOT / "guest/init").read_bytes()),
         "proc": (directory, b""),
         "lab": (directory, b""),
@@ -62,8 +74,10 @@ def initramfs(args: Namespace) -> bytes:
 
 def kernel_options(args: Namespace) -> list[str]:
     options = [
-        "console=ttyS0", "panic=-1", "oops=panic", "tsc=reliable", "no_timer_check",
-        "nmi_watchdog=0", "pci=lastbus=0", "nosoftlockup", "rcupdate.rcu_cpu_stall_suppress=1",
+        *(["console=ttyAMA0"] if args.machine in ARM_MACHINES else
+          ["console=ttyS0", "tsc=reliable", "no_timer_check", "pci=lastbus=0"]),
+        "panic=-1", "oops=panic",
+        "nmi_watchdog=0", "nosoftlockup", "rcupdate.rcu_cpu_stall_suppress=1",
         "rcupdate.rcu_expedited=1", "loglevel=7" if args.console else "loglevel=4",
         f"lab.machine={args.machine}", f"lab.seed={args.seed}", f"lab.cores={args.cores}",
         f"lab.threads={args.threads}", f"lab.nodes_per_socket={2 if args.snc else 1}", *args.append]
@@ -87,21 +101,34 @@ def numa_options(cpus: int, nodes: int) -> list[str]:
     return options
 
 
-def qemu_command(args: Namespace, image: Path, scratch: Path,
-                 ports: dict[str, socket.socket]) -> list[str]:
+def board_options(args: Namespace, scratch: Path) -> list[str]:
+    """QEMU's name, and the processors and memory."""
     cpus = 2 * args.cores * args.threads
     # With a host thread each, virtual CPUs that wait for one another starve a small host.
-    command = [
-        "qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none", "-nic", "none",
-        "-no-reboot", "-accel", "tcg,thread=single",
-        "-machine", "q35,smm=off,sata=off,smbus=off,i8042=off",
-        "-cpu", MACHINES[args.machine] + ",hypervisor=off,svm=on,check=off",
+    options = [
+        kernel_for(args.machine, args.kernel).qemu, "-nodefaults", "-no-user-config",
+        "-display", "none", "-nic", "none", "-no-reboot", "-accel", "tcg,thread=single",
         "-smp", f"{cpus},sockets=2,cores={args.cores},threads={args.threads}",
-        "-m", str(MEMORY_MIB), "-kernel", str(image), "-initrd", str(scratch / "initramfs"),
+        "-m", str(MEMORY_MIB), *numa_options(cpus, 4 if args.snc else 2)]
+    if args.machine in X86_MACHINES:
+        return [*options, "-machine", "q35,smm=off,sata=off,smbus=off,i8042=off",
+                "-cpu", MACHINES[args.machine] + ",hypervisor=off,svm=on,check=off"]
+    options += ["-machine", "virt,gic-version=3,its=off", "-cpu", MACHINES[args.machine]]
+    tree = scratch / "device-tree"
+    subprocess.run([*options, "-machine", f"dumpdtb={tree}"], check=True, capture_output=True)
+    arm.add_pmus(tree, args.machine, cpus)
+    return [*options, "-dtb", str(tree)]
+
+
+def qemu_command(args: Namespace, image: Path, scratch: Path,
+                 ports: dict[str, socket.socket]) -> list[str]:
+    command = [
+        *board_options(args, scratch), "-kernel", str(image), "-initrd", str(scratch / "initramfs"),
         "-append", " ".join(kernel_options(args)), "-serial", f"file:{scratch / 'console'}",
-        "-device", "virtio-serial-pci,addr=0x1,max_ports=8",
-        *numa_options(cpus, 4 if args.snc else 2)]
+        "-device", "virtio-serial-pci,addr=0x1,max_ports=8"]
     shares = {"root": "/,readonly=on", "directory": os.getcwd().replace(",", ",,")}
+    if args.machine in ARM_MACHINES:
+        shares["programs"] = str(arm.programs()).replace(",", ",,") + ",readonly=on"
     for slot, (tag, path) in enumerate(shares.items(), 2):
         command += ["-fsdev", f"local,id={tag},security_model=none,multidevs=remap,path={path}",
                     "-device", f"virtio-9p-pci,addr={slot},fsdev={tag},mount_tag={tag}"]

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from emulator.host import kernel
-from emulator.host.boot import MACHINES
+from emulator.host.boot import MACHINES, kernel_for
 from emulator.host.run import run
 from emulator.host.system import LAB, ROOT, install, say
 from emulator.selftest import runner
@@ -35,7 +35,7 @@ def add_run_options(p: argparse.ArgumentParser) -> None:
     p.add_argument("--snc", action="store_true", help="two NUMA nodes per socket")
     p.add_argument("--cores", type=int, default=2, choices=range(1, 17), metavar="N",
                    help="per socket (2)")
-    p.add_argument("--threads", type=int, default=2, choices=(1, 2), help="per core (2)")
+    p.add_argument("--threads", type=int, default=2, choices=(1, 2), help="per core (2; 1 on Arm)")
     p.add_argument("--port", action="append", default=[], metavar="HOST[:GUEST]",
                    help="forward this TCP port of 127.0.0.1 to the guest's loopback")
     p.add_argument("--env", action="append", default=[], metavar="NAME=VALUE",
@@ -48,7 +48,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Runs a program on an emulated two-socket server "
                                                  "whose counters tick at known rates.")
     actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("setup", help="install the Debian packages and build the guest kernel")
+    setup = actions.add_parser("setup", help="install the Debian packages and build the kernels")
     add_run_options(actions.add_parser(
         "run", help="boot a machine and run a command on it as root",
         usage="lab run MACHINE [options] -- COMMAND [ARGUMENT...]"))
@@ -57,7 +57,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     selftest.add_argument("--seed", type=int, default=0, help="draw a different workload")
     selftest.add_argument("--suite", action="append", choices=runner.SUITE_NAMES, metavar="NAME",
                           help="only this suite: %(choices)s")
-    for p in selftest, actions.add_parser("dump", help="write the machines' sysfs trees to sysfs/"):
+    dump = actions.add_parser("dump", help="write the machines' sysfs trees to sysfs/")
+    for p in setup, selftest, dump:
         p.add_argument("machines", nargs="*", metavar="MACHINE")
     for p in actions.choices.values():
         p.add_argument("--kernel", choices=kernel.VERSIONS,
@@ -90,10 +91,12 @@ def main(words: list[str]) -> int:
         for machine in args.machines or CHECKED[args.kernel]:
             dump(machine, args.kernel)
         return 0
-    install(kernel.packages_for(args.kernel) + TOOL_PACKAGES)
-    image = kernel.image_of(args.kernel)
+    install(TOOL_PACKAGES)
+    for each in sorted({kernel_for(machine, args.kernel)
+                        for machine in args.machines or CHECKED[args.kernel]}):
+        install(kernel.packages_for(each))
+        say(f"ready: {kernel.image_of(each)}")
     if args.action == "setup":
-        say(f"ready: {image}")
         return 0
     return runner.main(args.machines or CHECKED[args.kernel], args.suite or runner.SUITE_NAMES,
                        args.kernel, args.seed)

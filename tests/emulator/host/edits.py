@@ -47,6 +47,10 @@ def on_entry(function: str, code: str) -> Edit:
     return lambda text: insert(text, body(text, function)[0], code)
 
 
+def on_exit(function: str, code: str) -> Edit:
+    return lambda text: insert(text, body(text, function)[1] + 1, code)
+
+
 def before(function: str, name: str, code: str) -> Edit:
     """Adds code before the function's one line that has this name in it."""
     return lambda text: insert(text, text.rindex("\n", 0, mention(text, function, name)[0]) + 1,

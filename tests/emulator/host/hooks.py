@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Where the guest kernel calls the model. The C in this file becomes part of that kernel."""
 
-from emulator.host.edits import Edit, above, append, before, on_entry, redefine, redirect
+from emulator.host.edits import Edit, above, append, before, on_entry, on_exit, redefine, redirect
 
 INCLUDE = "#include <asm/lab_hooks.h>"
 
@@ -66,10 +66,43 @@ AMD_UMC = [
              "if (!lab_umc_fix) return amd_uncore_read(event); else lab_amd_catch_up(event);"),
 ]
 
-# For each kernel, the edits to each file.
-HOOKS: dict[str, dict[str, list[Edit]]] = {
-    "6.12": REGISTERS | {"arch/x86/include/asm/cpuid.h": CPUID,
-                         "arch/x86/events/amd/uncore.c": AMD_UNCORE + AMD_UMC},
-    "6.1": REGISTERS | {"arch/x86/include/asm/processor.h": CPUID,
-                        "arch/x86/events/amd/uncore.c": AMD_UNCORE},
+IF_MODELLED = "if (lab_is_mmio(addr)) return "
+ARM_REGISTERS = {
+    "arch/arm64/Kbuild": [append("obj-y += lab/")],
+    "arch/arm64/include/asm/io.h": [
+        above("__raw_writeb", INCLUDE),
+        on_entry("__raw_readl", IF_MODELLED + "lab_mmio_read((unsigned long)addr);"),
+        on_entry("__raw_readq", IF_MODELLED + "lab_mmio_read((unsigned long)addr);"),
+        on_entry("__raw_writel", IF_MODELLED + "lab_mmio_write((unsigned long)addr, val, 4);"),
+        on_entry("__raw_writeq", IF_MODELLED + "lab_mmio_write((unsigned long)addr, val, 8);"),
+    ],
+    "arch/arm64/mm/ioremap.c": [
+        on_entry("__ioremap_prot",
+                 "void *lab = lab_ioremap(phys_addr); if (lab) return (void __iomem *)lab;"),
+    ],
+    "arch/arm64/include/asm/arm_pmuv3.h": [
+        above("read_pmevcntrn", INCLUDE),
+        on_entry("read_pmevcntrn", "return lab_core_read(n);"),
+        on_entry("write_pmevcntrn", "return lab_core_write(n, val);"),
+        on_entry("write_pmevtypern", "return lab_core_select(n, val);"),
+        on_entry("read_pmceid0", "return lab_core_pmceid(0);"),
+        on_entry("read_pmceid1", "return lab_core_pmceid(1);"),
+        on_entry("read_pmcr", "return lab_core_pmcr(read_sysreg(pmcr_el0));"),
+        # A Neoverse V2 has the register that gives its eight slots, and QEMU's N1 does not.
+        on_entry("read_pmuver", "return ID_AA64DFR0_EL1_PMUVer_V3P4;"),
+        on_entry("read_pmmir", "return 8;"),
+        *(on_exit(function, "lab_core_settle();")
+          for function in ("write_pmcr", "write_pmcntenset", "write_pmcntenclr")),
+    ],
+}
+
+# For each architecture and kernel, the edits to each file.
+HOOKS: dict[str, dict[str, dict[str, list[Edit]]]] = {
+    "x86": {
+        "6.12": REGISTERS | {"arch/x86/include/asm/cpuid.h": CPUID,
+                             "arch/x86/events/amd/uncore.c": AMD_UNCORE + AMD_UMC},
+        "6.1": REGISTERS | {"arch/x86/include/asm/processor.h": CPUID,
+                            "arch/x86/events/amd/uncore.c": AMD_UNCORE},
+    },
+    "arm64": {"6.12": ARM_REGISTERS},
 }

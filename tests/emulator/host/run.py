@@ -14,7 +14,7 @@ from pathlib import Path
 
 from emulator.guest.relay import Relay
 from emulator.host import kernel
-from emulator.host.boot import initramfs, qemu_command
+from emulator.host.boot import ARM_MACHINES, initramfs, kernel_for, qemu_command
 from emulator.host.system import LAB_FAILED, TIMED_OUT, fail, say
 
 
@@ -69,7 +69,12 @@ def run(args: Namespace) -> int:
         fail("no command; put it after --")
     if args.snc and args.cores % 2:
         fail("--snc needs an even number of cores")
-    image = kernel.image_of(args.kernel)
+    if args.machine in ARM_MACHINES:
+        args.threads = 1
+        for option in "systemd", "no_uncore_driver", "near_wrap", "snc":
+            if getattr(args, option):
+                fail(f"{args.machine} has no --{option.replace('_', '-')}")
+    image = kernel.image_of(kernel_for(args.machine, args.kernel))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     ours, theirs = {}, {}
     for name in ("out", "err", "status", "relay"):

@@ -16,6 +16,7 @@
 #include <asm/processor.h>
 #include <asm/lab_hooks.h>
 #include "compat.h"
+#include "seed.h"
 
 #define LAB_SOCKETS	 2
 #define LAB_MAX_CPUS	 64
@@ -45,7 +46,7 @@ struct lab_machine {
 extern const struct lab_machine lab_icx, lab_clx, lab_hsx, lab_spr, lab_gnr;
 extern const struct lab_machine lab_zen3, lab_zen4, lab_zen5;
 extern const struct lab_machine *lab_machine;
-extern unsigned int lab_seed, lab_cores, lab_threads, lab_nodes_per_socket;
+extern unsigned int lab_cores, lab_threads, lab_nodes_per_socket;
 extern unsigned int lab_platform_socket; /* the one that measures the platform's energy */
 extern bool lab_umc_fix, lab_hsmp;
 extern u64 lab_tsc_hz;
@@ -233,10 +234,6 @@ void lab_workload_init(void);
 void lab_set_load(unsigned int percent);
 /* A free-running counter of DRAM traffic, which has no box to follow the load by. */
 void lab_follow_load(struct lab_reg *reg);
-/* A number in [low, high] that depends on the seed and on all the arguments. */
-u64 lab_pick(const char *what, u64 a, u64 b, u64 low, u64 high);
-/* Part @i of @total, when it is cut into @n uneven parts that add up exactly. */
-u64 lab_share(const char *what, int socket, u64 total, int i, int n);
 /* The rate of an event that the workload says nothing about. */
 u64 lab_arbitrary_rate(const char *unit, int socket, int box, u64 event, u64 filter);
 u64 lab_topdown_slots(const struct lab_cpu_load *load, int metric);

@@ -8,40 +8,9 @@
 struct lab_cpu_load lab_cpu_load[LAB_MAX_CPUS];
 struct lab_socket_load lab_socket_load[LAB_SOCKETS];
 
-static u64 mix(u64 hash, u64 value)
-{
-	hash = (hash ^ value) + 0x9e3779b97f4a7c15;
-	hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
-	hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
-	return hash ^ hash >> 31;
-}
-
-u64 lab_pick(const char *what, u64 a, u64 b, u64 low, u64 high)
-{
-	u64 hash = mix(0, lab_seed);
-
-	while (*what)
-		hash = mix(hash, *what++);
-	return low + mix(mix(hash, a), b) % (high - low + 1);
-}
-
-u64 lab_share(const char *what, int socket, u64 total, int i, int n)
-{
-	u64 before = 0, through = 0, all = 0;
-
-	for (int k = 0; k < n; k++) {
-		if (k == i)
-			before = all;
-		all += lab_pick(what, socket, k, 500, 1500);
-		if (k == i)
-			through = all;
-	}
-	return total * through / all - total * before / all;
-}
-
 u64 lab_arbitrary_rate(const char *unit, int socket, int box, u64 event, u64 filter)
 {
-	return lab_pick(unit, socket << 16 | box, mix(mix(0, event), filter), 100 * KILO,
+	return lab_pick(unit, socket << 16 | box, lab_mix(lab_mix(0, event), filter), 100 * KILO,
 			20 * MEGA);
 }
 

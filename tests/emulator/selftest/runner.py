@@ -8,7 +8,7 @@ import socket
 import subprocess
 from typing import NamedTuple
 
-from emulator.host.boot import MACHINES
+from emulator.host.boot import ARM_MACHINES, X86_MACHINES
 from emulator.host.system import LAB, ROOT, TIMED_OUT
 
 
@@ -19,14 +19,15 @@ class Suite(NamedTuple):
     not_under: str = ""  # This kernel lacks the driver.
 
 
-ALL = list(MACHINES)
+X86 = list(X86_MACHINES)
 EPYCS = ["zen3", "zen4", "zen5"]
 NO_DRIVER = ["--no-uncore-driver"]
 
 SUITES = {
-    "perf": Suite("events.named", ALL),
-    "boxes": Suite("events.boxes", ALL),
-    "sysfs": Suite("system.sysfs", ALL),
+    "perf": Suite("events.named", X86),
+    "perf_on_arm": Suite("arm_events.named", list(ARM_MACHINES)),
+    "boxes": Suite("events.boxes", X86),
+    "sysfs": Suite("system.sysfs", X86),
     "multiplexed": Suite("amd_events.multiplexed", ["zen3", "zen4"]),
     # Debian's LIKWID and PCM know no later Xeons than these.
     "likwid": Suite("likwid.groups", ["icx", "clx", "hsx"], NO_DRIVER),
