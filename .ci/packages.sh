@@ -1,20 +1,21 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian 12 packages that ./run, ./test and .ci/lint need, and how they get them.
 
-BUILD_PACKAGES=(
-  cmake g++ clang ninja-build ccache pkg-config
+LIBRARY_PACKAGES=(
   libboost-dev libbpf-dev libcap-dev libcli11-dev libcrypt-dev libdeflate-dev libfmt-dev
   libsimdjson-dev libspdlog-dev libssl-dev libutfcpp-dev libyaml-cpp-dev prometheus-cpp-dev
-  libhowardhinnant-date-dev libjs-dygraphs libsqlite3-dev tao-pegtl-dev zlib1g-dev
+  libhowardhinnant-date-dev libncurses-dev libsqlite3-dev tao-pegtl-dev zlib1g-dev
 )
+BUILD_PACKAGES=(cmake g++ clang ninja-build ccache pkg-config libjs-dygraphs "${LIBRARY_PACKAGES[@]}")
+TEST_LIBRARY_PACKAGES=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 TEST_PACKAGES=(
-  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev
+  "${TEST_LIBRARY_PACKAGES[@]}"
   python3-prometheus-client python3-pytest python3-yaml libseccomp2 linux-source-6.12 locales
-  openssl procps strace xz-utils
+  openssl procps strace tmux xz-utils
 )
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
-  chromium chromium-driver fonts-dejavu-core g++-aarch64-linux-gnu git liblua5.1-0
+  chromium chromium-driver fonts-dejavu-core git liblua5.1-0
   libmunge2 lintian man-db python3-jsonschema python3-selenium systemd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
@@ -61,6 +62,15 @@ provide_event_lists() {
   tar --extract --file=/usr/src/linux-source-6.12.tar.xz --directory="$folder.new" \
     --strip-components=4 linux-source-6.12/tools/perf/pmu-events/arch
   mv "$folder.new" "$folder"
+}
+
+# What the preset `arm64` builds with.
+provide_arm64() {
+  install_missing g++-aarch64-linux-gnu qemu-user-static
+  local wanted="${LIBRARY_PACKAGES[*]} ${TEST_LIBRARY_PACKAGES[*]}" folder=build/tools/arm64
+  [[ ! -e $folder/packages || $(<$folder/packages) != "$wanted" ]] || return 0
+  packaging/fetch-arm64 $folder "${LIBRARY_PACKAGES[@]}" "${TEST_LIBRARY_PACKAGES[@]}"
+  echo "$wanted" >$folder/packages
 }
 
 # Debian 12 lacks these. Without micromamba, the tests that need them use the PATH's, or skip.

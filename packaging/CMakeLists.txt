@@ -9,5 +9,6 @@ install(DIRECTORY ../deploy/prometheus ../deploy/grafana ../deploy/slurm
 
 add_custom_target(package
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-packages ${PROJECT_BINARY_DIR} ${PROJECT_VERSION}
+          ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_SYSROOT}
   USES_TERMINAL VERBATIM)
 add_dependencies(package pmu-exporter pmu-exporter-static)

@@ -1,4 +1,4 @@
-"""manual.py BINARY prints the man page, with the commands and flags that the binary's help has."""
+"""manual.py [EMULATOR...] BINARY prints the man page, with the commands and flags of its help."""
 
 import re
 import subprocess
@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 
-def answer(binary: str, *arguments: str) -> str:
-    return subprocess.run([binary, *arguments], check=True, stdout=subprocess.PIPE,
+def answer(binary: list[str], *arguments: str) -> str:
+    return subprocess.run([*binary, *arguments], check=True, stdout=subprocess.PIPE,
                           encoding="utf-8").stdout
 
 
@@ -29,7 +29,7 @@ def definitions(terms: list[tuple[str, str]]) -> str:
     return "".join(f".TP\n\\fB{roff(term)}\\fR\n{roff(meaning)}\n" for term, meaning in terms)
 
 
-def main(binary: str) -> None:
+def main(binary: list[str]) -> None:
     overview = answer(binary, "--help")
     text = ".SH OPTIONS\n" + definitions(entries(overview, "Options"))
     text += (".SH COLLECTORS\nTurn one on with \\fB\\-\\-collector.\\fINAME\\fR, and off with "
@@ -46,4 +46,4 @@ def main(binary: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

@@ -124,11 +124,6 @@ def test_the_documented_exposure_is_what_systemd_says(prefixes, tmp_path):
     assert dict(documented) == scores
 
 
-def test_the_source_compiles_for_aarch64():
-    program("aarch64-linux-gnu-g++")
-    assert "sources compile" in output(str(ROOT / "packaging/compile-for-aarch64"))
-
-
 def test_the_tarballs_dashboards_are_where_its_provider_looks(prefixes):
     provider = (prefixes["tarball"] / "share/pmu-exporter/grafana/provider.yaml").read_text()
     assert "/usr/local/share/pmu-exporter/grafana/dashboards" in provider

@@ -1,5 +1,5 @@
 # These files are compiled into the binary.
-find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED
+find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED NO_CMAKE_FIND_ROOT_PATH
           DOC "The charting library, from Debian's libjs-dygraphs")
 set(files page.html style.css icon.svg cards.js charts.js dom.js fetch.js formats.js range.js view.js
           ${DYGRAPHS})
