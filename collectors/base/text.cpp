@@ -1,6 +1,7 @@
 #include "collectors/base/text.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <utf8cpp/utf8.h>
 
 #include <algorithm>
@@ -61,6 +62,10 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     joined += piece;
   }
   return joined;
+}
+
+bool fits_pattern(const std::string& pattern, const std::string& name) {
+  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 std::string to_lower(std::string_view text) {

@@ -15,6 +15,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
+/// Whether the name matches a shell pattern.
+bool fits_pattern(const std::string& pattern, const std::string& name);
+
 /// ASCII only, whatever the locale.
 std::string to_lower(std::string_view text);
 

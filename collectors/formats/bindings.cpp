@@ -1,5 +1,6 @@
 #include "collectors/formats/bindings.h"
 
+#include "collectors/formats/event_rules.h"
 #include "collectors/formats/event_syntax.h"
 #include "collectors/formats/formula_syntax.h"
 
@@ -8,13 +9,15 @@ namespace {
 
 Repeat read_repeat(const Yaml& yaml) {
   constexpr int kMostRepeats = 64;
-  yaml.allow_keys({"label", "count", "term", "step"});
+  yaml.allow_keys({"label", "count", "term", "step", "values"});
   Repeat repeat{.labels = yaml.required("label").texts(),
-                .count = yaml.required("count").small_integer(),
                 .term = yaml.required("term").text(),
-                .step = yaml["step"].integer()};
+                .step = yaml["step"].integer(),
+                .values = read_numbers(yaml["values"])};
+  repeat.count = repeat.values.empty() ? yaml.required("count").small_integer()
+                                       : static_cast<int>(repeat.values.size());
   if (repeat.count < 1 || repeat.count > kMostRepeats)
-    yaml["count"].fail("'count' must be 1 to 64");
+    yaml[repeat.values.empty() ? "count" : "values"].fail("'count' must be 1 to 64");
   return repeat;
 }
 
@@ -28,9 +31,11 @@ Event read_bound_event(const std::string& name, const Yaml& yaml) {
   if (!yaml.is_map()) return event;
 
   yaml.allow_keys({"event", "boxes", "repeat", "whole_core", "alias_has"});
-  const std::string boxes = yaml["boxes"].choice({"one_per_series", "one_per_machine"});
+  const std::string boxes =
+      yaml["boxes"].choice({"one_per_series", "one_per_machine", "of_the_other_socket"});
   if (boxes == "one_per_series") event.boxes = BoxChoice::kOnePerSeries;
   if (boxes == "one_per_machine") event.boxes = BoxChoice::kOnePerMachine;
+  if (boxes == "of_the_other_socket") event.boxes = BoxChoice::kOfTheOtherSocket;
   if (yaml["repeat"]) event.repeat = read_repeat(yaml["repeat"]);
   event.whole_core = yaml["whole_core"].flag();
   for (const auto& [term, value] : yaml["alias_has"].entries()) {

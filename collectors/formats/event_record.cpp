@@ -16,15 +16,21 @@ namespace {
 using Pair = std::pair<std::string_view, std::string_view>;
 
 /// Units whose PMU is not "uncore_" and the unit in lower case.
-constexpr std::array<Pair, 9> kUnits = {{{"cbo", "uncore_cbox"},
-                                         {"sbo", "uncore_sbox"},
-                                         {"qpi ll", "uncore_qpi"},
-                                         {"upi ll", "uncore_upi"},
-                                         {"imph-u", "uncore_arb"},
-                                         {"mchbm", "uncore_hbm"},
-                                         {"l3pmc", "amd_l3"},
-                                         {"dfpmc", "amd_df"},
-                                         {"umcpmc", "amd_umc"}}};
+constexpr std::array<Pair, 15> kUnits = {{{"cbo", "uncore_cbox"},
+                                          {"sbo", "uncore_sbox"},
+                                          {"qpi ll", "uncore_qpi"},
+                                          {"upi ll", "uncore_upi"},
+                                          {"imph-u", "uncore_arb"},
+                                          {"mchbm", "uncore_hbm"},
+                                          {"l3pmc", "amd_l3"},
+                                          {"dfpmc", "amd_df"},
+                                          {"umcpmc", "amd_umc"},
+                                          {"arm_cmn", "arm_cmn"},
+                                          {"ali_drw", "ali_drw"},
+                                          {"hisi_sccl,ddrc", "hisi_ddrc"},
+                                          {"hisi_sccl,hha", "hisi_hha"},
+                                          {"hisi_sccl,l3c", "hisi_l3c"},
+                                          {"hisi_sicl,cpa", "hisi_cpa"}}};
 
 /// Fields that are one term each.
 constexpr std::array<Pair, 12> kPlainFields = {{{"CounterMask", "cmask"},
@@ -79,7 +85,11 @@ class EventReader {
     const std::string counter = to_lower(record_["Counter"]);
     const std::string type = to_lower(record_["CounterType"]);
     const bool core = event_.pmu.starts_with("cpu");
-    if (event_.pmu.find("_free_running") != std::string::npos) {
+    if (!record_["ConfigCode"].empty()) {
+      event_.terms = {{"config", number("ConfigCode")}};
+    } else if (!record_["NodeType"].empty()) {
+      event_.terms = {{"type", number("NodeType")}, {"eventid", number("EventidCode")}};
+    } else if (event_.pmu.find("_free_running") != std::string::npos) {
       read_code();
     } else if (type == "freerun" || (!core && is_named_free_running())) {
       read_free_running();
@@ -87,9 +97,10 @@ class EventReader {
       event_.terms = {{"event", kUncoreFixedCode}};
     } else if (core && is_on_a_fixed_counter(counter)) {
       read_fixed(counter);
-    } else if (core && record_["EventCode"].empty() && record_["UMask"].empty() &&
-               record_["ArchStdEvent"].empty() && record_["ConfigCode"].empty()) {
-      fail("it has neither an EventCode nor a UMask");
+    } else if (core && record_["EventCode"].empty() && record_["UMask"].empty()) {
+      fail(record_["ArchStdEvent"].empty()
+               ? "it has neither an EventCode nor a UMask"
+               : "its ArchStdEvent is in none of the files at the top of Linux's arm64 folder");
     } else {
       read_code();
       read_extra_register();
@@ -151,9 +162,6 @@ class EventReader {
   }
 
   void read_code() {
-    if (!record_["ArchStdEvent"].empty() || !record_["ConfigCode"].empty()) {
-      fail("ArchStdEvent and ConfigCode are not supported", Reason::kNotSupported);
-    }
     event_.terms.push_back({"event", number("EventCode") | shifted("ExtSel", 8)});
     std::uint64_t umask = number("UMask");
     if (number("PortMask") != 0 || number("FCMask") != 0) {

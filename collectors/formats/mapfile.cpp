@@ -36,14 +36,30 @@ std::string_view unquoted(std::string_view field) {
   return quoted ? trim(field.substr(1, field.size() - 2)) : field;
 }
 
+std::uint64_t main_id_of(const Processor& processor) {
+  constexpr std::uint64_t kArchitectureIsInOtherRegisters = 0xf;
+  return parse_unsigned(processor.vendor).value_or(0) << 24 | processor.variant << 20 |
+         kArchitectureIsInOtherRegisters << 16 | processor.model << 4 | processor.stepping;
+}
+
+/// As in perf, an Arm core's id stands for that revision of the part and for all later ones.
+bool matches_main_id(std::uint64_t listed, const Processor& processor) {
+  constexpr std::uint64_t kRevision = 0xf0000f;
+  const std::uint64_t own = main_id_of(processor);
+  return (listed & ~kRevision) == (own & ~kRevision) && (own & kRevision) >= (listed & kRevision);
+}
+
 }  // namespace
 
 std::string mapfile_key(const Processor& processor) {
+  if (processor.is_arm()) return fmt::format("{:#018x}", main_id_of(processor));
   return fmt::format("{}-{}-{:X}-{:X}", processor.vendor, processor.family, processor.model,
                      processor.stepping);
 }
 
 Result<bool> matches_processor(std::string_view pattern, const Processor& processor) {
+  if (const auto id = parse_unsigned(pattern); id && processor.is_arm())
+    return matches_main_id(*id, processor);
   regex_t expression{};
   if (!is_simple(pattern) ||
       ::regcomp(&expression, std::string{pattern}.c_str(), REG_EXTENDED | REG_ICASE) != 0) {
@@ -55,6 +71,18 @@ Result<bool> matches_processor(std::string_view pattern, const Processor& proces
       matches_whole(expression, key) || matches_whole(expression, key.substr(0, key.rfind('-')));
   ::regfree(&expression);
   return matches;
+}
+
+bool has_compatible_pmu(std::string_view pattern, const Processor& processor) {
+  regex_t expression{};
+  if (!is_simple(pattern) ||
+      ::regcomp(&expression, std::string{pattern}.c_str(), REG_EXTENDED | REG_ICASE) != 0) {
+    return false;
+  }
+  const bool found = std::ranges::any_of(
+      processor.pmus, [&](const auto& pmu) { return matches_whole(expression, pmu.second); });
+  ::regfree(&expression);
+  return found;
 }
 
 Result<std::vector<MapfileRow>> read_mapfile(std::string_view text, const std::string& file_name,

@@ -9,9 +9,11 @@ namespace pmu {
 namespace {
 
 SeriesDefinition read_series(const Yaml& yaml) {
-  yaml.allow_keys({"role", "labels", "node", "optional", "instead_of", "times_highest"});
+  yaml.allow_keys(
+      {"role", "labels", "node", "optional", "own_to_some", "instead_of", "times_highest"});
   SeriesDefinition series{.role = yaml.required("role").text(),
                           .optional = yaml["optional"].flag(),
+                          .own_to_some = yaml["own_to_some"].flag(),
                           .instead_of = yaml["instead_of"].text()};
   for (const auto& [key, value] : yaml["labels"].entries()) series.labels[key] = value.text();
   if (const Yaml part = yaml["times_highest"]) {

@@ -14,10 +14,11 @@ namespace pmu {
 namespace {
 
 ProcessorMatch read_match(const Yaml& yaml) {
-  yaml.allow_keys({"vendor", "family", "models", "steppings", "gives_way"});
+  yaml.allow_keys({"vendor", "family", "models", "steppings", "pmus", "gives_way"});
   ProcessorMatch match{.vendor = yaml["vendor"].text(),
                        .models = read_numbers(yaml["models"]),
                        .steppings = read_numbers(yaml["steppings"]),
+                       .pmus = yaml["pmus"].texts(),
                        .gives_way = yaml["gives_way"].flag()};
   if (yaml["family"]) match.family = yaml["family"].small_integer();
   return match;
@@ -38,6 +39,7 @@ void read_limits(const Yaml& yaml, Limits& limits) {
   limits.falls_at_wrap = yaml["falls_at_wrap"].flag(limits.falls_at_wrap);
   limits.sticks_at_bits = yaml["sticks_at_bits"].small_integer(limits.sticks_at_bits);
   if (limits.sticks_at_bits > 64) yaml["sticks_at_bits"].fail("a counter has at most 64 bits");
+  if (yaml["always_moves"]) limits.always_moves = yaml["always_moves"].small_integer();
   if (yaml["wraps_in"]) limits.wraps_in = yaml["wraps_in"].duration();
   if (limits.wraps_in && *limits.wraps_in < std::chrono::seconds{1}) {
     yaml["wraps_in"].fail("'wraps_in' must be at least 1s");
@@ -55,6 +57,15 @@ void read_limits(const Yaml& yaml, Limits& limits) {
   if (yaml["restricted"]) limits.restricted = read_restricted(yaml["restricted"]);
 }
 
+PlacedBy read_placed_by(const Yaml& yaml) {
+  const std::string way = yaml.choice(
+      {"socket_of_cpu", "node_of_cpu", "distinct_cpus", "distinct_cpus_or_order", "nothing"});
+  if (way == "node_of_cpu") return PlacedBy::kNodeOfCpu;
+  if (way == "distinct_cpus") return PlacedBy::kDistinctCpus;
+  if (way == "distinct_cpus_or_order") return PlacedBy::kDistinctCpusOrOrder;
+  return way == "nothing" ? PlacedBy::kNothing : PlacedBy::kSocketOfCpu;
+}
+
 /// Changes only what the file gives, so that a unit is described by how it differs.
 void read_unit(const Yaml& yaml, UnitDescription& unit) {
   yaml.allow_keys({"counters",        "counters_without_smt",
@@ -68,7 +79,9 @@ void read_unit(const Yaml& yaml, UnitDescription& unit) {
                    "ports",           "falls_at_wrap",
                    "sticks_at_bits",  "since_linux",
                    "once_per_socket", "slice_kibibytes",
-                   "paired"});
+                   "paired",          "counters_vary",
+                   "placed_by",       "second_die_from",
+                   "always_moves"});
   read_limits(yaml, unit.limits);
   unit.counters_without_smt =
       read_counters(yaml["counters_without_smt"], unit.counters_without_smt);
@@ -80,6 +93,9 @@ void read_unit(const Yaml& yaml, UnitDescription& unit) {
   unit.per_controller = yaml["per_controller"].small_integer(unit.per_controller);
   unit.numbered_across_sockets = yaml["numbered_across_sockets"].flag(unit.numbered_across_sockets);
   unit.distinct_by = yaml["distinct_by"].text(unit.distinct_by);
+  unit.counters_vary = yaml["counters_vary"].flag(unit.counters_vary);
+  if (yaml["placed_by"]) unit.placed_by = read_placed_by(yaml["placed_by"]);
+  if (yaml["second_die_from"]) unit.second_die_from = yaml["second_die_from"].integer();
   if (yaml["other_names"]) unit.other_names = yaml["other_names"].texts();
   if (yaml["unwired"]) unit.unwired = read_numbers(yaml["unwired"]);
   if (const Yaml ports = yaml["ports"]) {

@@ -10,16 +10,20 @@
 namespace pmu {
 namespace {
 
-/// Nothing for an alias with a term that the user must supply ("term=?").
-std::optional<std::vector<Term>> parse_alias_terms(std::string_view text) {
-  std::vector<Term> terms;
+/// A term that the user must supply is written "term=?".
+std::optional<Alias> parse_alias(std::string_view text) {
+  Alias alias;
   for (const auto item : split(text, ',')) {
     const auto halves = split(item, '=');
     const auto value = halves.size() == 1 ? 1 : parse_unsigned(halves[1]);
-    if (!value || halves[0].empty()) return std::nullopt;
-    terms.push_back({std::string{halves[0]}, *value});
+    if (halves[0].empty() || (!value && halves[1] != "?")) return std::nullopt;
+    if (value) {
+      alias.terms.push_back({std::string{halves[0]}, *value});
+    } else {
+      alias.open_terms.emplace_back(halves[0]);
+    }
   }
-  return terms;
+  return alias;
 }
 
 std::optional<Alias> read_alias(Host& host, const std::string& folder, const std::string& name,
@@ -30,13 +34,13 @@ std::optional<Alias> read_alias(Host& host, const std::string& folder, const std
   const auto text = [&](const char* suffix) {
     return sysfs::text(host, folder + name + suffix).value_or("");
   };
-  auto terms = parse_alias_terms(text(""));
+  auto alias = parse_alias(text(""));
   const auto scale = has(".scale") ? parse_double(text(".scale")) : 1;
-  if (!terms || !scale) return std::nullopt;
-  return Alias{.terms = *std::move(terms),
-               .scale = *scale,
-               .unit = has(".unit") ? text(".unit") : "",
-               .level = has(".snapshot")};
+  if (!alias || !scale) return std::nullopt;
+  alias->scale = *scale;
+  alias->unit = has(".unit") ? text(".unit") : "";
+  alias->level = has(".snapshot");
+  return alias;
 }
 
 std::shared_ptr<const PmuFormat> read_format(Host& host, const std::string& folder) {
@@ -55,12 +59,16 @@ std::shared_ptr<const PmuFormat> read_format(Host& host, const std::string& fold
   return format;
 }
 
-/// "uncore_imc_3" is number 3 of "uncore_imc". A lone PMU has no suffix.
+/// "uncore_imc_3" is number 3 of "uncore_imc". A lone PMU has no suffix, and one whose suffix is an
+/// address, as in "arm_dmc620_10008c000", gets no number.
 std::pair<std::string, int> family_and_number(const std::string& name) {
   const auto underscore = name.rfind('_');
-  const auto number = parse_int(name.substr(underscore + 1));
-  if (underscore == std::string::npos || !number) return {name, 0};
-  return {name.substr(0, underscore), *number};
+  if (underscore == std::string::npos) return {name, 0};
+  const std::string suffix = name.substr(underscore + 1);
+  const bool is_an_address = suffix.size() > 3 && parse_unsigned("0x" + suffix) &&
+                             suffix.find_first_of("0123456789") != std::string::npos;
+  const auto number = is_an_address ? 0 : parse_int(suffix);
+  return number ? std::pair{name.substr(0, underscore), *number} : std::pair{name, 0};
 }
 
 std::vector<const Cpu*> online_among(const Machine& machine, const std::vector<int>& ids) {
@@ -182,6 +190,8 @@ void discover_perf_pmus(Host& host, Machine& machine) {
     if (const auto core = core_pmus.find(name); core != core_pmus.end()) {
       pmu.family = "cpu";
       add_box_for_each_cpu(machine, online_among(machine, core->second), pmu);
+      const auto slots = parse_unsigned(sysfs::text(host, folder + "/caps/slots").value_or(""));
+      if (slots > 0U) machine.constants["slots"] = static_cast<double>(*slots);
     } else if (has("cpumask")) {
       const auto mask = sysfs::list(host, folder + "/cpumask").value_or(std::vector<int>{});
       add_shared_boxes(host, machine, online_among(machine, mask), number, pmu);

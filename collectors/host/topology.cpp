@@ -6,6 +6,7 @@
 #include <set>
 
 #include "collectors/base/text.h"
+#include "collectors/host/arm_server.h"
 #include "collectors/host/drivers.h"
 #include "collectors/host/isolation.h"
 #include "collectors/host/perf_pmus.h"
@@ -28,11 +29,23 @@ Processor read_processor(Host& host) {
     if (key == "cpu family" || key == "CPU architecture") processor.family = number;
     if (key == "model" || key == "CPU part") processor.model = number;
     if (key == "stepping" || key == "CPU revision") processor.stepping = number;
+    if (key == "CPU variant") processor.variant = number;
+    // arch/arm64/kernel/time.c makes this figure from the system counter's rate.
+    if (key == "BogoMIPS") processor.system_counter_hz = parse_double(value).value_or(0) * 1e6 / 2;
     if (key == "model name") processor.name = value;
     if (key == "flags")
       processor.hypervisor = (" " + value + " ").find(" hypervisor ") != value.npos;
   }
+  if (processor.is_arm()) identify_arm_server(host, processor);
   return processor;
+}
+
+/// Arm's firmware gives a socket any number, such as the offset of its entry in an ACPI table.
+void number_sockets_from_zero(Machine& machine) {
+  const std::vector<int> ids = sockets_of(machine);
+  for (Cpu& cpu : machine.cpus) {
+    cpu.socket = static_cast<int>(std::ranges::lower_bound(ids, cpu.socket) - ids.begin());
+  }
 }
 
 std::optional<Cpu> read_cpu(Host& host, int id) {
@@ -139,9 +152,12 @@ void set_constants(Host& host, Machine& machine) {
       {"num_numa_nodes", std::max(count(machine.nodes), 1.0)},
       {"has_pmem", std::ranges::count(tables, "NFIT") > 0 ? 1 : 0},
       {"has_cxl", std::ranges::any_of(cxl_devices, is_memory) ? 1 : 0},
+      {"stepping", machine.processor.stepping},
       {"is_guest", machine.processor.hypervisor ? 1 : 0},
       {"has_deep_idle", can_sleep_deeply(host, machine) ? 1 : 0},
   };
+  if (machine.processor.system_counter_hz > 0)
+    machine.constants["system_counter_hz"] = machine.processor.system_counter_hz;
 }
 
 }  // namespace
@@ -158,6 +174,7 @@ Result<Machine> discover_topology(Host& host, bool count_isolated_cpus) {
   }
   if (machine.cpus.empty()) return invalid(online_path + " names no CPU that has a topology");
   std::ranges::sort(machine.cpus, {}, &Cpu::id);
+  if (machine.processor.is_arm()) number_sockets_from_zero(machine);
 
   if (const auto present = sysfs::list(host, fmt::format("{}/present", sysfs::kCpus))) {
     machine.offline_cpus =

@@ -51,7 +51,9 @@ struct SeriesDefinition {
   std::string role;
   Labels labels;
   NodeRule node = NodeRule::kAlways;
-  bool optional = false;   ///< Many machines lack it, so its absence is not worth a report.
+  bool optional = false;  ///< Many machines lack it, so its absence is not worth a report.
+  bool own_to_some =
+      false;               ///< Only some makers' processors have the thing, so others say nothing.
   std::string instead_of;  ///< A role. The series exists only where that one cannot be had.
   std::optional<HighestPart> times_highest;
 };

@@ -20,8 +20,9 @@ struct Term {
 /// Which of a PMU's boxes count an event.
 enum class BoxChoice {
   kEvery,
-  kOnePerSeries,   ///< A clock, which every box would count alike.
-  kOnePerMachine,  ///< Something that covers the whole machine; see Machine::lead_socket.
+  kOnePerSeries,      ///< A clock, which every box would count alike.
+  kOnePerMachine,     ///< Something that covers the whole machine; see Machine::lead_socket.
+  kOfTheOtherSocket,  ///< What one of two sockets sends is counted where it arrives.
 };
 
 /// Makes several events of one, for a box that tells its ports, links or queues apart by event.
@@ -30,6 +31,7 @@ struct Repeat {
   int count = 0;
   std::string term;
   std::uint64_t step = 0;  ///< Added to `term` each time; 0 sets `term` to the one bit of its turn.
+  std::vector<int> values;  ///< If there are any, `term` is each of these in turn.
 
   bool operator==(const Repeat&) const = default;
 };

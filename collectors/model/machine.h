@@ -19,6 +19,12 @@ struct Processor {
   int stepping = 0;
   std::string name;
   bool hypervisor = false;
+  int variant = 0;               ///< On Arm, the 3 of r3p1. The stepping is the 1.
+  double system_counter_hz = 0;  ///< On Arm, the rate of the clock that stands for the TSC.
+  /// On Arm a core does not name its chip, so this has each PMU's name and its `identifier`.
+  std::map<std::string, std::string> pmus;
+
+  bool is_arm() const { return vendor.starts_with("0x"); }
 };
 
 /// An online CPU.

@@ -18,15 +18,28 @@ struct PortNumbering {
   std::optional<int> chipset_stack;  ///< The stack whose port 0 leads to the chipset.
 };
 
+/// What the CPU in a PMU's cpumask tells of its place.
+enum class PlacedBy {
+  kSocketOfCpu,
+  kNodeOfCpu,
+  kDistinctCpus,         ///< Its socket, unless the firmware has left all with CPUs of one socket.
+  kDistinctCpusOrOrder,  ///< The same, and otherwise the PMUs are in the order of their sockets.
+  kNothing,
+};
+
 /// What the kernel does not say about a family of PMUs.
 struct UnitDescription {
   Limits limits;
   int counters_without_smt = 0;
-  std::vector<std::string> other_names;  ///< What kernels older than the CPU call the family.
-  std::string driver;                    ///< The kernel module that provides it.
-  std::string since_linux;               ///< The first version of Linux that has it, if recent.
-  std::string number_label;              ///< The label that shows Box::number.
-  int per_controller = 0;                ///< Boxes in each memory controller.
+  bool counters_vary = false;            ///< A core's counters are found by trying.
+  std::vector<std::string> other_names;  ///< Shell patterns for what else kernels call the family.
+  PlacedBy placed_by = PlacedBy::kSocketOfCpu;
+  /// A PMU whose name ends in this address or a higher one is on the second of two dies.
+  std::optional<std::uint64_t> second_die_from;
+  std::string driver;        ///< The kernel module that provides it.
+  std::string since_linux;   ///< The first version of Linux that has it, if recent.
+  std::string number_label;  ///< The label that shows Box::number.
+  int per_controller = 0;    ///< Boxes in each memory controller.
   bool numbered_across_sockets = false;
   /// A kernel that lists it for each chiplet repeats the same boxes.
   bool once_per_socket = false;
@@ -43,6 +56,7 @@ struct ProcessorMatch {
   std::optional<int> family;
   std::vector<int> models;
   std::vector<int> steppings;
+  std::vector<std::string> pmus;  ///< Shell patterns, each of which some PMU's name must match.
   /// Any file of the user's that matches comes first, as it did before we knew these processors.
   bool gives_way = false;
 };

@@ -27,6 +27,7 @@ struct Alias {
   std::string path;        ///< The file that holds it, or its field in the telemetry.
   std::uint64_t wrap = 0;  ///< A file's count returns to 0 on reaching this; 0 if it never does.
   bool cpu_clock = false;  ///< See CounterSpec.
+  std::vector<std::string> open_terms;  ///< Those that the kernel leaves to the user.
 };
 
 /// The terms and the named events of a PMU. PMUs of one family usually share one.
@@ -80,6 +81,8 @@ struct Limits {
   bool falls_at_wrap = false;
   /// A counter of this many bits stops when it is full, unless it is opened anew; 0 if it does not.
   int sticks_at_bits = 0;
+  /// The driver stops every counter when anyone closes an event. This code never rests otherwise.
+  std::optional<int> always_moves;
 
   bool operator==(const Limits&) const = default;
 };

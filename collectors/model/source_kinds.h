@@ -103,6 +103,15 @@ struct FileSpec {
   bool operator==(const FileSpec&) const = default;
 };
 
+/// A file of hwmon that gives watts, which are sampled and added up.
+struct PowerMeterSpec {
+  std::string sensor;
+
+  static constexpr SourceRules kRules{.descriptors_per_event = 1};
+  std::string place() const { return sensor; }
+  bool operator==(const PowerMeterSpec&) const = default;
+};
+
 /// A file of a resctrl group, less those of the groups inside it.
 struct ResctrlSpec {
   std::string folder;  ///< Of one cache domain of the group.
@@ -136,7 +145,7 @@ struct HsmpSpec {
 };
 
 using SourceKind = std::variant<PerfSpec, CgroupSpec, BpfSpec, DirectSpec, FileSpec, ResctrlSpec,
-                                QatSpec, HsmpSpec>;
+                                QatSpec, HsmpSpec, PowerMeterSpec>;
 
 inline SourceRules rules_of(const SourceKind& kind) {
   return std::visit([](const auto& spec) { return spec.kRules; }, kind);

@@ -40,10 +40,11 @@ struct SourceSpec {
   bool programmable = true;  ///< It holds counters that another tool might want.
   double max_rate = 0;       ///< See Limits.
   std::optional<Duration> wraps_in;
-  bool falls_at_wrap = false;  ///< See Limits.
-  int sticks_at_bits = 0;      ///< See Limits.
-  bool counts_energy = false;  ///< Readings of it that are close together are a side channel.
-  bool multiplexed = false;    ///< The defaults need more counters than its unit has.
+  bool falls_at_wrap = false;       ///< See Limits.
+  int sticks_at_bits = 0;           ///< See Limits.
+  std::optional<int> always_moves;  ///< See Limits.
+  bool counts_energy = false;       ///< Readings of it that are close together are a side channel.
+  bool multiplexed = false;         ///< The defaults need more counters than its unit has.
 
   SourceRules rules() const { return rules_of(kind); }
   bool writes_registers() const { return programmable && rules().writes_registers; }

@@ -9,7 +9,7 @@ set(bpf ${CMAKE_CURRENT_SOURCE_DIR}/bpf)
 add_custom_command(
   OUTPUT accounts_program.cpp
   COMMAND ${BPF_CLANG} -target bpfel -O2 -g -Wall -Werror -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.
-          -fdebug-compilation-dir=. -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+          -fdebug-compilation-dir=. -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
           ${LIBBPF_CFLAGS} -c ${bpf}/accounts.bpf.c -o accounts.bpf.o
   COMMAND ${CMAKE_COMMAND} -DFROM=accounts.bpf.o -DTO=accounts_program.cpp -P ${bpf}/embed.cmake
   DEPENDS ${bpf}/accounts.bpf.c ${bpf}/layout.h ${bpf}/embed.cmake

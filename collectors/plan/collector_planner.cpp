@@ -111,7 +111,7 @@ class CollectorPlanner {
     const Draft each = draft_of(resolved->formula);
     std::vector<Draft> parts;
     for (Scope& scope : split_into_scopes(each.inputs, {"socket", part.by}, machine_).counted) {
-      if (scope.labels.at("socket") != socket || !scope.labels.contains(part.by)) continue;
+      if (scope.labels["socket"] != socket || !scope.labels.contains(part.by)) continue;
       parts.emplace_back(each).sites = std::move(scope.sites);
     }
     return parts;
@@ -125,7 +125,7 @@ class CollectorPlanner {
     const auto& resolved = resolver_.role(series.role);
     if (!resolved) {
       const Error& error = resolved.error();
-      if (is_a_stand_in && error.cause == Cause::kNoEvent) return;
+      if ((is_a_stand_in || series.own_to_some) && error.cause == Cause::kNoEvent) return;
       plan.omissions.push_back(
           {metric.name, series.labels, error, series.optional, is_by_design(error.cause)});
       return;
@@ -149,6 +149,7 @@ class CollectorPlanner {
         if (parts.size() > 1) draft = sum_of_parts(draft, resolved->formula, parts);
       }
       if (const auto& part = series.times_highest) {
+        if (!scope.labels.contains("socket")) continue;
         const std::vector<Draft> parts = parts_of(scope.labels.at("socket"), *part);
         if (parts.empty()) continue;
         draft = times_highest(resolved->formula, draft, resolver_.role(part->role)->formula, parts);
@@ -279,7 +280,8 @@ class CollectorPlanner {
 Error first_cause(const std::vector<Omission>& omissions) {
   if (omissions.empty()) return {Reason::kNotPresent, "this machine has no unit for it"};
   const auto vagueness = [](const Omission& omission) {
-    return std::tuple{omission.optional, omission.error.cause == Cause::kNoEvent};
+    return std::tuple{omission.optional, omission.error.cause == Cause::kNoEvent,
+                      omission.error.cause == Cause::kRuledOut};
   };
   return std::ranges::min(omissions, {}, vagueness).error;
 }

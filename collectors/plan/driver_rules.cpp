@@ -1,15 +1,11 @@
 #include "collectors/plan/driver_rules.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
+
+#include "collectors/base/text.h"
 
 namespace pmu {
 namespace {
-
-bool fits_pattern(const std::string& pattern, const std::string& name) {
-  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
 
 bool is_for_event(const TermRule& rule, const Encoding& encoding) {
   return !rule.events || std::ranges::count(*rule.events, encoding.event_code()) > 0;

@@ -40,6 +40,13 @@ Result<std::vector<Term>> terms_of(const Event& event, const Pmu& pmu) {
                    fmt::format("{} has no event '{}'", pmu.family, printable(event.alias))};
     }
     terms = alias->second.terms;
+    for (const std::string& open : alias->second.open_terms) {
+      if (has_term(event.terms, open)) continue;
+      return Error{Reason::kInvalid,
+                   fmt::format("the kernel leaves the term '{}' to you", printable(open)),
+                   fmt::format("write {}/{},{}=N/", pmu.family, printable(event.alias),
+                               printable(join(alias->second.open_terms, "=N,")))};
+    }
   }
   for (const auto& written : event.terms) {
     Term term = as_the_pmu_names_it(written, *pmu.format);

@@ -46,7 +46,9 @@ Event repeated(Event event, int turn) {
   }
   const Repeat& repeat = *event.repeat;
   std::uint64_t value = std::uint64_t{1} << turn;
-  if (repeat.step != 0) {
+  if (!repeat.values.empty()) {
+    value = repeat.values.at(turn);
+  } else if (repeat.step != 0) {
     const auto base = std::ranges::find(event.terms, repeat.term, &Term::name);
     value = (base == event.terms.end() ? 0 : base->value) + repeat.step * turn;
   }
@@ -128,6 +130,21 @@ Site of_the_lead_socket(const std::vector<Site>& sites, const Machine& machine) 
   return lead == sites.end() ? sites.front() : *lead;
 }
 
+/// Gives each site to the socket at the other end of its links.
+Result<void> swap_sockets(const Machine& machine, std::vector<Site>& sites) {
+  const std::vector<int> sockets = sockets_of(machine);
+  if (sockets.size() != 2) {
+    return Error{sockets.size() == 1 ? Reason::kNotPresent : Reason::kNotSupported,
+                 "its counters do not tell one other socket from another, so it needs exactly two",
+                 "", 0, Cause::kRuledOut};
+  }
+  for (Site& site : sites) {
+    const bool is_first = find_cpu(machine, site.box->cpu)->socket == sockets[0];
+    site.labels = labels_of_socket(machine, sockets[is_first ? 1 : 0]);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine, Backend backend) {
@@ -148,6 +165,9 @@ Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine,
     return find_isolated(event, machine, backend).empty() ? nowhere : left_to_isolation();
   }
   if (event.boxes == BoxChoice::kOnePerMachine) sites = {of_the_lead_socket(sites, machine)};
+  if (event.boxes == BoxChoice::kOfTheOtherSocket) {
+    if (const auto swapped = swap_sockets(machine, sites); !swapped) return swapped.error();
+  }
   return sites;
 }
 
@@ -180,6 +200,7 @@ SourceSpec empty_source(const Site& site) {
           .wraps_in = pmu.limits.wraps_in,
           .falls_at_wrap = pmu.limits.falls_at_wrap,
           .sticks_at_bits = pmu.limits.sticks_at_bits,
+          .always_moves = pmu.limits.always_moves,
           .counts_energy = pmu.limits.refresh > Duration::zero() && !site.counter.level};
 }
 

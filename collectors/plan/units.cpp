@@ -4,21 +4,32 @@
 
 #include <algorithm>
 
+#include "collectors/base/text.h"
 #include "collectors/plan/driver_rules.h"
 #include "collectors/plan/missing_units.h"
+#include "collectors/plan/placing.h"
 
 namespace pmu {
 namespace {
 
-/// Numbers each socket's boxes from 0, in the order of the kernel's numbers.
-void renumber_within_sockets(const std::vector<Pmu*>& pmus) {
-  std::map<std::string, std::map<int, Box*>> by_socket;
-  for (Pmu* pmu : pmus) {
-    for (auto& box : pmu->boxes) by_socket[box.labels["socket"]][box.number] = &box;
+/// A family's PMUs, in the order of the numbers in their names.
+std::vector<Pmu*> gather(const std::string& family, const UnitDescription& unit, Machine& machine) {
+  std::vector<Pmu*> pmus;
+  for (auto& pmu : machine.pmus) {
+    const auto names_it = [&](const std::string& other) { return fits_pattern(other, pmu.family); };
+    if (std::ranges::any_of(unit.other_names, names_it)) pmu.family = family;
+    if (pmu.family == family) pmus.push_back(&pmu);
   }
-  for (const auto& [socket, boxes] : by_socket) {
-    int position = 0;
-    for (const auto& [number, box] : boxes) box->number = position++;
+  std::ranges::stable_sort(pmus, {}, [](const Pmu* pmu) { return pmu->name.size(); });
+  return pmus;
+}
+
+/// Numbers each socket's boxes from 0, in the order of their PMUs.
+void renumber_within_sockets(const std::vector<Pmu*>& pmus) {
+  std::map<std::string, int> counts;
+  for (Pmu* pmu : pmus) {
+    for (auto& box : pmu->boxes)
+      box.number = counts[box.labels.contains("socket") ? box.labels.at("socket") : ""]++;
   }
 }
 
@@ -114,11 +125,8 @@ void mark_missing_slices(const UnitDescription& unit, const std::vector<Pmu*>& p
 
 void describe_units(const Platform& platform, Machine& machine) {
   for (const auto& [family, unit] : platform.units) {
-    std::vector<Pmu*> pmus;
-    for (auto& pmu : machine.pmus) {
-      if (std::ranges::count(unit.other_names, pmu.family) > 0) pmu.family = family;
-      if (pmu.family == family) pmus.push_back(&pmu);
-    }
+    const std::vector<Pmu*> pmus = gather(family, unit, machine);
+    place_boxes(unit, pmus, machine);
     if (unit.once_per_socket) drop_repeated_boxes(pmus, machine);
     if (unit.numbered_across_sockets) renumber_within_sockets(pmus);
     mark_missing_slices(unit, pmus, machine);

@@ -15,8 +15,8 @@ namespace {
 /// The first CPU's identity. Some boards put a serial number in this file.
 std::string identity_in(std::string_view cpuinfo) {
   const std::set<std::string_view> kept = {
-      "vendor_id",       "cpu family",       "model",    "model name",  "stepping", "flags",
-      "CPU implementer", "CPU architecture", "CPU part", "CPU revision"};
+      "vendor_id",       "cpu family",       "model",    "model name",   "stepping",    "flags",
+      "CPU implementer", "CPU architecture", "CPU part", "CPU revision", "CPU variant", "BogoMIPS"};
   std::string identity;
   for (const auto line : split(cpuinfo.substr(0, cpuinfo.find("\n\n")), '\n')) {
     const auto colon = line.find(':');

@@ -62,6 +62,7 @@ std::optional<BaseUnit> known_unit(std::string_view text) {
     return known_unit(std::string{text} + "it");
   }
   const std::string lower = to_lower(text);
+  if (lower.starts_with("percent of ")) return known_unit("percent");  // Arm's files write so.
   for (const auto& [prefix, size] : kPrefixes) {
     if (!lower.starts_with(prefix)) continue;
     for (const auto& quantity : kQuantities) {

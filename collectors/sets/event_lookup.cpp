@@ -39,14 +39,26 @@ const std::map<std::string, std::string_view>& perfs_own_names() {
       {"branch-instructions", "cpu/branch-instructions/"},
       {"branch-misses", "cpu/branch-misses/"},
       {"cache-references", "cpu/cache-references/"},
-      {"cache-misses", "cpu/cache-misses/"}};
+      {"cache-misses", "cpu/cache-misses/"},
+      {"bus-cycles", "cpu/bus-cycles/"},
+      {"stalled-cycles-frontend", "cpu/stalled-cycles-frontend/"},
+      {"stalled-cycles-backend", "cpu/stalled-cycles-backend/"}};
   return kNames;
 }
 
-/// Arm's driver describes the same events under the architecture's names.
+/// Arm's driver describes the same events under the architecture's names. The pairs are those of
+/// armv8_pmuv3_perf_map in drivers/perf/arm_pmuv3.c.
 Event as_arm_names_it(Event event, const Pmu* core) {
-  static const std::map<std::string, std::string> kNames = {{"cpu-cycles", "cpu_cycles"},
-                                                            {"instructions", "inst_retired"}};
+  static const std::map<std::string, std::string> kNames = {
+      {"cpu-cycles", "cpu_cycles"},
+      {"instructions", "inst_retired"},
+      {"branch-instructions", "br_retired"},
+      {"branch-misses", "br_mis_pred"},
+      {"cache-references", "l1d_cache"},
+      {"cache-misses", "l1d_cache_refill"},
+      {"bus-cycles", "bus_cycles"},
+      {"stalled-cycles-frontend", "stall_frontend"},
+      {"stalled-cycles-backend", "stall_backend"}};
   const auto other = kNames.find(event.alias);
   if (other != kNames.end() && core != nullptr && core->format->aliases.contains(other->second)) {
     event.alias = other->second;

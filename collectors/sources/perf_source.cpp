@@ -28,12 +28,14 @@ class PerfSource final : public Source {
         advanced_at_(host.now()) {
     for (const auto& counter : spec.counters) levels_.push_back(counter.level);
     if (spec.falls_at_wrap) wraps_.emplace(spec.counters.size());
+    always_moves_ = spec.counters.front().encoding.event_code() == spec.always_moves;
   }
 
   Result<void> read(Reading& reading) override {
     const Duration elapsed = host_.now() - advanced_at_;
     const Duration enabled_before = raw_.enabled;
     const Duration running_before = raw_.running;
+    const std::uint64_t first_before = raw_.values.empty() ? 0 : raw_.values.front().count;
     if (const auto done = group_->read(raw_); !done) return in_context(name_, done.error());
     if (raw_.enabled != enabled_before) advanced_at_ = host_.now();
 
@@ -46,6 +48,13 @@ class PerfSource final : public Source {
           .with_cause(Cause::kSourceDied);
     }
 
+    // A channel with no memory never moves at all.
+    if (always_moves_ && first_before != 0 && advance > 500ms &&
+        raw_.values.front().count == first_before) {
+      return Error{Reason::kReadFailed,
+                   name_ + " has stopped, as when another program closes an event on it"}
+          .with_cause(Cause::kSourceDied);
+    }
     reading.enabled = raw_.enabled;
     reading.running = raw_.running;
     if (pauses_in_guests_)
@@ -84,6 +93,7 @@ class PerfSource final : public Source {
   std::string name_;
   bool times_are_a_clock_;  // A cgroup's times advance only while one of its tasks runs.
   bool pauses_in_guests_;
+  bool always_moves_ = false;
   Duration in_guests_{};
   Duration running_in_guests_{};
   std::optional<EnergyWraps> wraps_;

@@ -5,6 +5,7 @@
 #include "collectors/sources/file_source.h"
 #include "collectors/sources/hsmp_source.h"
 #include "collectors/sources/perf_source.h"
+#include "collectors/sources/power_meter_source.h"
 #include "collectors/sources/qat_source.h"
 #include "collectors/sources/resctrl_source.h"
 

@@ -43,7 +43,10 @@ std::optional<int> last_controller(const Machine& machine, int socket) {
   for (const auto& pmu : machine.pmus) {
     for (const auto& box : pmu.boxes) {
       const auto controller = box.labels.find("controller");
-      if (controller == box.labels.end() || parse_int(box.labels.at("socket")) != socket) continue;
+      if (controller == box.labels.end() || !box.labels.contains("socket") ||
+          parse_int(box.labels.at("socket")) != socket) {
+        continue;
+      }
       last = std::max(last, parse_int(controller->second));
     }
   }

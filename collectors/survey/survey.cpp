@@ -6,10 +6,12 @@
 
 #include "collectors/formats/builtin_files.h"
 #include "collectors/host/accelerators.h"
+#include "collectors/host/arm_server.h"
 #include "collectors/host/devices.h"
 #include "collectors/host/drivers.h"
 #include "collectors/host/hsmp.h"
 #include "collectors/host/perf_pmus.h"
+#include "collectors/host/power_meters.h"
 #include "collectors/host/powercap.h"
 #include "collectors/host/temperatures.h"
 #include "collectors/host/thermal_throttle.h"
@@ -68,6 +70,21 @@ bool is_by_cgroup(const Settings& settings, const std::string& collector) {
   return own != settings.collectors.end() && own->second.granularity == "cgroup";
 }
 
+/// A cloud's small instances have fewer counters than the core, and sysfs does not say so.
+void try_core_counters(Host& host, const Platform& platform, Machine& machine) {
+  const auto unit = platform.units.find("cpu");
+  if (unit == platform.units.end() || !unit->second.counters_vary) return;
+  int fewest = 0;
+  for (Pmu& pmu : machine.pmus) {
+    if (pmu.family != "cpu" || pmu.boxes.empty()) continue;
+    pmu.limits.counters = count_core_counters(host, pmu).value_or(unit->second.limits.counters);
+    if (fewest == 0 || pmu.limits.counters < fewest) fewest = pmu.limits.counters;
+  }
+  if (fewest == 0) fewest = unit->second.limits.counters;
+  // The watchdog has the cycle counter, so our cycles take a general one.
+  machine.constants["free_core_counters"] = fewest - (machine.nmi_watchdog ? 1 : 0);
+}
+
 /// The families whose kernel PMUs the plan would open.
 std::vector<std::string> families_in(const Plan& plan, const Machine& machine) {
   std::map<std::string, std::string> family_of;
@@ -119,6 +136,7 @@ Result<Survey> Surveyor::survey_of(Machine machine, Platform platform, const Set
   discover_perf_pmus(host_, machine);
   discover_powercap(host_, machine);
   discover_temperatures(host_, machine);
+  discover_power_meters(host_, machine);
   discover_thermal_throttle(host_, machine);
   discover_hsmp(host_, machine);
   if (wants_direct_access(settings) && direct_pmus_ && !platform.registers.empty()) {
@@ -135,6 +153,7 @@ Result<Survey> Surveyor::survey_of(Machine machine, Platform platform, const Set
   }
   machine.recorded_counters = host_.recorded_counters();
   machine.controller_nodes = settings.controller_nodes;
+  try_core_counters(host_, platform, machine);
   describe_units(platform, machine);
   if (const auto valid = check_node_map(settings, machine); !valid) return valid.error();
   return Survey{std::move(machine), std::move(platform)};
@@ -238,6 +257,11 @@ Result<PlannedMachine> Surveyor::plan_machine(const Settings& settings) {
 Result<PlannedMachine> Surveyor::follow(const Settings& settings, bool reads_files) {
   auto machine = discover_topology(host_, settings.count_isolated_cpus);
   if (!machine) return machine.error();
+  // A driver that is loaded late can make it another platform.
+  if (platform_ && reads_files && machine->processor.is_arm()) {
+    if (auto fresh = load_platform(settings.platform_files, machine->processor))
+      platform_ = std::make_shared<const Platform>(*std::move(fresh));
+  }
   auto platform = platform_ ? Result<Platform>{*platform_} : load_platform({}, machine->processor);
   if (!platform) return platform.error();
   auto found = survey_of(*std::move(machine), *std::move(platform), settings);

@@ -6,13 +6,14 @@ metrics:
   pmu_energy_joules_total:
     in_history: true
     help: Energy used. The package includes the cores; the platform is the whole machine, and
-      appears on one socket.
+      appears on one socket; NVIDIA's module is the package and its GPU.
     never_zero: true
     series:
       - {role: package_joules, labels: {domain: package}}
       - {role: dram_joules, labels: {domain: dram}, optional: true}
       - {role: cores_joules, labels: {domain: cores}, optional: true}
       - {role: platform_joules, labels: {domain: platform}, node: never, optional: true}
+      - {role: module_joules, labels: {domain: module}, optional: true, own_to_some: true}
   pmu_power_limit_watts:
     help: The long-term power limit, where one is enforced.
     type: gauge

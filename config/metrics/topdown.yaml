@@ -7,6 +7,7 @@ default_granularity: numa_node
 metrics:
   pmu_topdown_slots_total:
     help: Pipeline slots, by what became of them. The categories add up to all slots.
+    worked_out_by: cpu  # Arm shares slots out by ratios, which differ with each CPU's work.
     by: core_type
     series:
       - {role: slots_retiring, labels: {category: retiring}}
@@ -16,7 +17,7 @@ metrics:
       - {role: slots_smt_contention, labels: {category: smt_contention}, optional: true}
   pmu_topdown_level2_slots_total:
     help: The same slots, with each category of level 1 split in two.
-    worked_out_by: cpu  # AMD shares slots out by ratios, which differ with each CPU's work.
+    worked_out_by: cpu  # So does AMD at this level.
     by: core_type
     series:
       - {role: slots_heavy_operations, labels: {category: heavy_operations}, optional: true}

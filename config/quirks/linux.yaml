@@ -35,6 +35,10 @@
     # The power unit's formats claim a whole umask and threshold. It has two bits and five.
     - {names: occ_invert, absent_bits: 0x20003f00}
 
+# Until commit bce61d5c5764, a filter that is left at zero selects no port.
+- families: "nvidia_*"
+  terms: {names: [root_port, rem_socket, port], zero_means_all: true}
+
 # To perfmon_pmu_event_start() in drivers/dma/idxd/perfmon.c, zero means "leave the register alone",
 # so the event would inherit the filter of the counter's last user.
 - families: [dsa, iax]

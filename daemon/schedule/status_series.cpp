@@ -84,15 +84,16 @@ std::shared_ptr<const Snapshot> machine_snapshot(const Survey& survey) {
   }
   const Processor& processor = machine.processor;
   values.push_back(1);
-  return snapshot_of({std::move(cpus), gauge("pmu_processor_info",
-                                             "Always 1; names the processor and its platform file.",
-                                             {{{"vendor", processor.vendor},
-                                               {"family", std::to_string(processor.family)},
-                                               {"model", std::to_string(processor.model)},
-                                               {"stepping", std::to_string(processor.stepping)},
-                                               {"model_name", processor.name},
-                                               {"platform", survey.platform.name}}})},
-                     std::move(values));
+  return snapshot_of(
+      {std::move(cpus),
+       gauge("pmu_processor_info", "Always 1; names the processor and its platform file.",
+             {{{"vendor", processor.vendor},
+               {"family", std::to_string(processor.family)},
+               {"model", std::to_string(processor.model)},
+               {"stepping", std::to_string(processor.stepping)},
+               {"model_name", processor.is_arm() ? survey.platform.title : processor.name},
+               {"platform", survey.platform.name}}})},
+      std::move(values));
 }
 
 std::shared_ptr<const Snapshot> exporter_snapshot(const ExporterState& state) {

@@ -53,7 +53,8 @@ groups:
         expr: |
           sum without (technology) (
             socket:pmu_memory_transferred_bytes:rate2m
-              / sum without (numa_node, die, origin) (pmu_memory_peak_bytes_per_second{technology="ddr"})
+              / ignoring (traffic) group_left ()
+                sum without (numa_node, die, origin) (pmu_memory_peak_bytes_per_second{technology="ddr"})
           )
       - record: socket:pmu_memory_latency_seconds:avg
         expr: |

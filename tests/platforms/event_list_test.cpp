@@ -9,6 +9,7 @@
 #include "collectors/formats/catalog_files.h"
 #include "collectors/formats/event_syntax.h"
 #include "collectors/plan/sites.h"
+#include "tests/rig/arm_servers.h"
 #include "tests/rig/servers.h"
 #include "tests/support/files.h"
 
@@ -201,6 +202,7 @@ INSTANTIATE_TEST_SUITE_P(Platforms, EventList, testing::ValuesIn(listed_platform
 
 TEST(Evidence, NoFileClaimsMoreThanDocumentsWithoutAListOfItsOwn) {
   for (const Platform& platform : platforms()) {
+    if (is_arm_server(platform.name)) continue;  // arm_event_list_test.cpp has these.
     EXPECT_EQ(platform.checked != Evidence::kDocuments, kListed.contains(platform.name))
         << platform.name;
   }

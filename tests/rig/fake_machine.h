@@ -36,6 +36,7 @@ struct FakePmu {
   std::set<std::uint64_t> fixed;  ///< Configs that have a counter of their own.
   std::map<std::uint64_t, std::uint32_t> restricted;  ///< The counters of some event codes.
   bool one_filter = false;
+  bool refuses_groups = false;
   std::optional<std::uint64_t> watchdog;  ///< The config that the NMI watchdog counts on it.
 
   std::set<int> cpus;                  ///< If not empty, it serves only these.

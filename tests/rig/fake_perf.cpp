@@ -26,7 +26,7 @@ bool lacks_its_leader(const FakePmu& pmu, const PerfGroupSpec& spec) {
   return spec.counters.front().encoding.config[0] != 0x400 &&
          std::ranges::any_of(spec.counters, [&](const CounterSpec& counter) {
            const auto config = counter.encoding.config[0];
-           return config >= 0x8000 && pmu.fixed.contains(config);
+           return config >= 0x8000 && config <= 0xffff && pmu.fixed.contains(config);
          });
 }
 
@@ -85,6 +85,7 @@ Result<FakePerf::Handle> FakePerf::open(const PerfGroupSpec& spec) {
                   .rates = std::vector<double>(size),
                   .fractions = std::vector<double>(size)};
   if (const int code = last_match(denials_, 0, group); code != 0) return refuse(code);
+  if (pmu->refuses_groups && size > 1) return refuse(EINVAL);
   // The kernel checks a group against an empty PMU.
   if (!run_together(*pmu, {&spec}, false) || lacks_its_leader(*pmu, spec)) return refuse(EINVAL);
   apply_rules(group);

@@ -24,7 +24,8 @@ std::string list_of(const std::set<int>& ids) {
 std::string cpuinfo_of(const Processor& processor) {
   if (processor.vendor.starts_with("0x")) {
     return fmt::format(
-        "processor\t: 0\nFeatures\t: fp asimd\nCPU implementer\t: {}\nCPU architecture: {}\n"
+        "processor\t: 0\nBogoMIPS\t: 2000.00\nFeatures\t: fp asimd\nCPU implementer\t: {}\nCPU "
+        "architecture: {}\n"
         "CPU variant\t: 0x0\nCPU part\t: {:#x}\nCPU revision\t: {}\n",
         processor.vendor, processor.family, processor.model, processor.stepping);
   }

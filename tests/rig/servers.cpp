@@ -6,6 +6,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "tests/rig/arm_servers.h"
+
 namespace pmu::test {
 namespace {
 
@@ -255,20 +257,6 @@ void add_zen(FakeMachine& machine, int generation, const Shape& shape) {
   machine.hwmon = "k10temp";
 }
 
-void add_neoverse(FakeMachine& machine) {
-  machine.pmus.push_back({.name = "armv8_pmuv3_0",
-                          .span = Span::kCpu,
-                          .formats = {{"event", "config:0-15"}, {"long", "config1:0"}},
-                          .events = {{"inst_retired", "event=0x0008"},
-                                     {"cpu_cycles", "event=0x0011"},
-                                     {"ll_cache_rd", "event=0x0036"},
-                                     {"ll_cache_miss_rd", "event=0x0037"}},
-                          .counters = 6,
-                          .fixed = {0x11},
-                          .watchdog = 0x11});
-  for (const auto& cpu : machine.cpus) machine.pmus.back().cpus.insert(cpu.id);
-}
-
 FakeMachine bare_machine(const Shape& shape) {
   FakeMachine machine;
   for (const int socket : up_to(shape.sockets)) {
@@ -355,9 +343,8 @@ FakeMachine server(std::string_view platform, Shape shape) {
   } else if (platform == "intel-client") {
     machine.processor = {"GenuineIntel", 6, 0x97};
     add_hybrid(machine);
-  } else if (platform == "neoverse") {
-    machine.processor = {"0x41", 8, 0xd49};
-    add_neoverse(machine);
+  } else if (is_arm_server(platform)) {
+    add_arm_server(platform, machine);
   } else if (platform == "vm") {
     machine.processor = {.vendor = "GenuineIntel", .family = 6, .model = 0x6a, .hypervisor = true};
     machine.pmus.push_back(msr());
