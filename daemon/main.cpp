@@ -13,6 +13,7 @@
 #include "daemon/commands/record.h"
 #include "daemon/commands/serve.h"
 #include "daemon/commands/stat.h"
+#include "daemon/commands/top.h"
 #include "daemon/commands/yield.h"
 #include "daemon/config/logging.h"
 #include "daemon/process/signals.h"
@@ -48,6 +49,7 @@ int run(const Options& options) {
   if (!config) return fail(config.error());
   configure_logging(config->log);
   if (options.command == Command::kHistory) return status_of(print_history(options, *config));
+  if (options.command == Command::kTop) return status_of(run_top(options, *std::move(config)));
   if (options.command == Command::kServe) keep_off_isolated_cpus(options.mounts);
   const auto session = Session::open(options, *std::move(config));
   if (!session) return fail(session.error());
@@ -69,7 +71,8 @@ int run(const Options& options) {
       return status_of(run_accel(**session, options.accel));
     case Command::kRecord:
       return status_of(record(**session, options.record));
-    case Command::kHistory:  // These need no session.
+    case Command::kHistory:  // These were run above.
+    case Command::kTop:
     case Command::kYield:
       break;
   }

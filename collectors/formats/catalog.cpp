@@ -50,11 +50,30 @@ std::vector<const CatalogMetric*> Catalog::find_metrics(std::string_view name) c
 std::vector<const CatalogMetric*> Catalog::find_group(std::string_view name) const {
   const std::string wanted = to_lower(name);
   std::vector<const CatalogMetric*> members;
-  for (const auto& metric : metrics_) {
-    const auto is_wanted = [&](const std::string& group) { return to_lower(group) == wanted; };
-    if (std::ranges::any_of(metric.groups, is_wanted)) members.push_back(&metric);
+  const auto is_wanted = [&](const std::string& group) { return to_lower(group) == wanted; };
+  for (std::size_t i = 0; i < metrics_.size(); ++i) {
+    if (i == users_metrics_ && !members.empty()) break;
+    const CatalogMetric& metric = metrics_[i];
+    if (std::ranges::any_of(metric.groups, is_wanted) ||
+        (!metric.level.empty() && is_wanted("TopdownL" + metric.level))) {
+      members.push_back(&metric);
+    }
   }
   return members;
+}
+
+const CatalogMetric* Catalog::parent_of(const CatalogMetric& metric) const {
+  constexpr std::string_view kEnding = "_group";
+  std::vector<std::string> names{metric.parent};
+  for (const std::string& group : metric.groups) {
+    if (group.ends_with(kEnding)) names.push_back(group.substr(0, group.size() - kEnding.size()));
+  }
+  for (const std::string& name : names) {
+    for (const CatalogMetric* found : find_metrics(name)) {
+      if (found != &metric && found->pmu == metric.pmu) return found;
+    }
+  }
+  return nullptr;
 }
 
 std::optional<double> Catalog::latency(std::string_view event) const {

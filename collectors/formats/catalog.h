@@ -31,7 +31,11 @@ struct CatalogMetric {
   std::string unit;
 
   bool intel_dialect = false;
-  bool topdown = false;  ///< It belongs to Intel's top-down method.
+  bool topdown = false;   ///< It belongs to Intel's top-down method.
+  std::string threshold;  ///< As its file has it.
+  /// In Intel's dialect, its place in the top-down tree. Linux's files give that by groups.
+  std::string parent;
+  std::string level;
   /// In Intel's dialect, what the formula's letters stand for.
   std::map<std::string, std::string> event_aliases;
   std::map<std::string, std::string> constant_aliases;
@@ -46,6 +50,9 @@ class Catalog {
   void add(CatalogEvent event);
   void add(CatalogMetric metric);
   void add_latency(std::string_view event, double cycles);
+  /// What is added from now on is the installed catalog's, and joins no group that is there.
+  void start_installed() { users_metrics_ = metrics_.size(); }
+  bool has_installed() const { return users_metrics_.has_value(); }
   void warn(std::string message) { warnings_.push_back(std::move(message)); }
 
   const std::vector<CatalogEvent>& events() const { return events_; }
@@ -56,6 +63,8 @@ class Catalog {
   std::vector<const CatalogEvent*> find_events(std::string_view name) const;
   std::vector<const CatalogMetric*> find_metrics(std::string_view name) const;
   std::vector<const CatalogMetric*> find_group(std::string_view name) const;
+  /// The metric above this one in the top-down tree, or null.
+  const CatalogMetric* parent_of(const CatalogMetric& metric) const;
   /// The typical cycles to retire an instruction with this event, as Intel publishes them.
   std::optional<double> latency(std::string_view event) const;
 
@@ -64,6 +73,7 @@ class Catalog {
 
   std::vector<CatalogEvent> events_;
   std::vector<CatalogMetric> metrics_;
+  std::optional<std::size_t> users_metrics_;
   Index event_index_;
   Index metric_index_;
   std::map<std::string, double> latencies_;

@@ -1,10 +1,13 @@
 #include "collectors/formats/catalog_files.h"
 
 #include <fmt/core.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
+#include <memory>
 
 #include "collectors/base/file.h"
 #include "collectors/base/text.h"
@@ -39,11 +42,30 @@ Result<std::vector<std::string>> json_files_in(const fs::path& folder) {
   for (fs::directory_iterator entry{folder, problem}; !problem && entry != end(entry);
        entry.increment(problem)) {
     const std::string name = to_lower(entry->path().filename().string());
-    if (name.ends_with(".json") && !name.starts_with('.')) files.push_back(entry->path());
+    if ((name.ends_with(".json") || name.ends_with(".json.gz")) && !name.starts_with('.'))
+      files.push_back(entry->path());
   }
   if (problem) return system_error(problem.value(), "list " + folder.string());
   std::ranges::sort(files);
   return files;
+}
+
+Result<std::string> read_gzipped(const std::string& file) {
+  const auto packed = read_bytes(file, kCatalogFileSizeLimit);
+  if (!packed) return packed;
+  std::uint32_t size = 0;  // A gzip file ends with it.
+  if (packed->size() >= sizeof size)
+    std::memcpy(&size, packed->data() + packed->size() - sizeof size, sizeof size);
+  std::string text(std::min<std::size_t>(size, kCatalogFileSizeLimit), '\0');
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> gunzip{
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+  if (!gunzip ||
+      libdeflate_gzip_decompress(gunzip.get(), packed->data(), packed->size(), text.data(),
+                                 text.size(), nullptr) != LIBDEFLATE_SUCCESS) {
+    return invalid(
+        fmt::format("{} is damaged, or holds more than {} MiB", file, kCatalogFileSizeLimit >> 20));
+  }
+  return text;
 }
 
 void add_record(const JsonRecord& record, const std::string& file_name, std::string_view core_pmu,
@@ -96,7 +118,8 @@ class CatalogLoader {
  private:
   static Result<void> visit(const std::string& file,
                             const std::function<void(const JsonRecord&)>& each) {
-    const auto text = read_text(file, kCatalogFileSizeLimit);
+    const auto text =
+        file.ends_with(".gz") ? read_gzipped(file) : read_text(file, kCatalogFileSizeLimit);
     if (!text) return text.error();
     return read_json_records(*text, file, each);
   }
@@ -106,7 +129,8 @@ class CatalogLoader {
     std::error_code ignored;
     fs::path folder = fs::weakly_canonical(path, ignored);
     for (int level = 0; level < 4 && processor_.is_arm(); ++level, folder = folder.parent_path()) {
-      if (!is_present(folder / "common-and-microarch.json")) continue;
+      const std::string top = folder / "common-and-microarch.json";
+      if (!is_present(top) && !is_present(top + ".gz")) continue;
       for (const auto& file : json_files_in(folder).value_or({})) {
         auto done = visit(file, [&](const JsonRecord& record) { standards_.add(record); });
         if (!done) return done;
@@ -191,6 +215,15 @@ Result<void> read_catalog_json(std::string_view text, const std::string& file_na
   return read_json_records(text, file_name, [&](const JsonRecord& record) {
     add_record(record, file_name, core_pmu, catalog);
   });
+}
+
+bool add_installed_catalog(const std::string& folder, const Processor& processor,
+                           Catalog& catalog) {
+  if (folder.empty() || catalog.has_installed()) return false;
+  catalog.start_installed();
+  const auto done = CatalogLoader{processor, catalog}.load(folder);
+  if (!done) catalog.warn(describe(done.error()));
+  return true;
 }
 
 Result<Catalog> load_catalogs(const std::vector<std::string>& paths, const Processor& processor) {

@@ -21,4 +21,8 @@ Result<void> read_catalog_json(std::string_view text, const std::string& file_na
 /// Intel's), a folder of JSON files, or one such file.
 Result<Catalog> load_catalogs(const std::vector<std::string>& paths, const Processor& processor);
 
+/// Adds what the installed catalog has, after the user's files. A fault in it is only a warning.
+/// Gives false if there is none, or it was added before.
+bool add_installed_catalog(const std::string& folder, const Processor& processor, Catalog& catalog);
+
 }  // namespace pmu

@@ -50,6 +50,53 @@ constexpr std::array<Pair, 12> kPlainFields = {{{"CounterMask", "cmask"},
 constexpr std::array<std::string_view, 3> kUnreachableFilters = {"ha_addrmatch", "ha_opcodematch",
                                                                  "irpfilter"};
 
+/// The other keys that decide what is counted.
+constexpr std::array<std::string_view, 16> kEncodingKeys = {
+    "EventCode", "UMask",       "UMaskExt",     "ExtSel",  "Unit",        "MSRIndex",
+    "MSRValue",  "Filter",      "FILTER_VALUE", "Counter", "CounterType", "ConfigCode",
+    "NodeType",  "EventidCode", "ScaleUnit",    "Compat"};
+
+/// Keys of the vendors' files that decide nothing here. Some are spelt much like one that does.
+constexpr std::array<std::string_view, 22> kOtherKeys = {"EventName",
+                                                         "BriefDescription",
+                                                         "PublicDescription",
+                                                         "SampleAfterValue",
+                                                         "PerPkg",
+                                                         "PEBS",
+                                                         "PEBScounters",
+                                                         "PDISTCounter",
+                                                         "CounterHTOff",
+                                                         "CollectPEBSRecord",
+                                                         "Precise",
+                                                         "Data_LA",
+                                                         "L1_Hit_Indication",
+                                                         "Errata",
+                                                         "Offcore",
+                                                         "Deprecated",
+                                                         "Experimental",
+                                                         "Speculative",
+                                                         "TakenAlone",
+                                                         "ELLC",
+                                                         "ArchStdEvent",
+                                                         "MetricName"};
+
+bool is_known_key(std::string_view key) {
+  const auto is_it = [&](std::string_view known) { return is_same_key(known, key); };
+  return std::ranges::any_of(kOtherKeys, is_it) || std::ranges::any_of(kEncodingKeys, is_it) ||
+         std::ranges::any_of(kPlainFields, is_it, &Pair::first);
+}
+
+/// The key that an unknown one stands for, if it is misspelt or is perf's term for the field.
+std::optional<std::string> key_meant_by(std::string_view key) {
+  if (is_same_key(key, "event")) return "EventCode";
+  std::vector<std::string> keys{kEncodingKeys.begin(), kEncodingKeys.end()};
+  for (const auto& [field, term] : kPlainFields) {
+    if (is_same_key(key, term)) return std::string{field};
+    keys.emplace_back(field);
+  }
+  return nearest(key, keys);
+}
+
 constexpr std::uint64_t kUncoreFixedCode = 0xff;
 constexpr std::uint64_t kFirstFixedCounter = 32;
 
@@ -82,6 +129,7 @@ class EventReader {
       : record_(record), entry_(entry), event_(entry.event) {}
 
   void read() {
+    check_keys();
     const std::string counter = to_lower(record_["Counter"]);
     const std::string type = to_lower(record_["CounterType"]);
     const bool core = event_.pmu.starts_with("cpu");
@@ -113,6 +161,15 @@ class EventReader {
  private:
   void fail(const std::string& cause, Reason reason = Reason::kInvalid) {
     if (!entry_.fault) entry_.fault = Error{reason, cause};
+  }
+
+  /// Left unread, a misspelt key would make it another event.
+  void check_keys() {
+    for (const auto& [key, text] : record_.fields) {
+      if (is_known_key(key) || trim(text).empty() || parse_unsigned(text) == 0U) continue;
+      if (const auto meant = key_meant_by(key))
+        fail(fmt::format("unknown key '{:.40}'; did you mean '{}'?", printable(key), *meant));
+    }
   }
 
   /// Some releases of Linux leave out CounterType, and the code 0 would count another event.

@@ -38,13 +38,19 @@ Result<Term> parse_term(std::string_view text) {
   return Term{to_lower(parts[0]), *value};
 }
 
-/// Intel writes a counter mask, edge, invert and umask as one letter and a number.
+/// Intel writes a counter mask, edge, invert and umask as one letter and a number, and libpfm4 with
+/// "=" between them.
 std::optional<Term> intel_term(const std::string& suffix) {
   static const std::map<std::string, std::string> kTerms = {{"c", "cmask"},
                                                             {"e", "edge"},
                                                             {"i", "inv"},
                                                             {"u", "umask"},
                                                             {"eq", "eq"},
+                                                            {"c=", "cmask"},
+                                                            {"e=", "edge"},
+                                                            {"i=", "inv"},
+                                                            {"t=", "any"},
+                                                            {"ldlat=", "ldlat"},
                                                             {"opc=", "filter_opc"},
                                                             {"tid=", "filter_tid"},
                                                             {"filter1=", "config1"},
@@ -60,15 +66,39 @@ std::optional<Term> intel_term(const std::string& suffix) {
   return std::nullopt;
 }
 
+/// Telegraf writes "config1=0x10001k". This adds the term, and leaves the modifiers after it.
+Result<std::string> take_config_word(const std::string& suffix, Event& event) {
+  const std::size_t end = suffix.find_last_not_of("ukp") + 1;
+  auto term = parse_term(suffix.substr(0, end));
+  if (!term) return term.error();
+  event.terms.push_back(*std::move(term));
+  return suffix.substr(end);
+}
+
+/// libpfm4 writes "EVENT:UMASK" for the vendor's "EVENT.UMASK".
+bool is_umask_name(std::string_view written, const Event& event) {
+  return event.pmu.empty() && event.alias.find('.') == std::string::npos && written.size() > 1 &&
+         written.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos &&
+         written.find_first_not_of("DGHIPRSW") != std::string::npos;
+}
+
 Result<void> apply_suffixes(std::string_view suffixes, Event& event) {
   bool user = false;
   bool kernel = false;
   for (const auto written : split(suffixes, ':')) {
-    const std::string suffix = to_lower(written);
-    if (suffix == "user") {
+    std::string suffix = to_lower(written);
+    if (suffix.starts_with("config") && suffix.find('=') != std::string::npos) {
+      auto modifiers = take_config_word(suffix, event);
+      if (!modifiers) return modifiers.error();
+      if (modifiers->empty()) continue;
+      suffix = *std::move(modifiers);
+    }
+    if (suffix == "user" || suffix == "u=1" || suffix == "k=0") {
       user = true;
-    } else if (suffix == "sup") {
+    } else if (suffix == "sup" || suffix == "k=1" || suffix == "u=0") {
       kernel = true;
+    } else if (suffix == "h=0" || suffix == "intx=0" || suffix == "intxcp=0") {
+      continue;  // libpfm4 spells its defaults out.
     } else if (suffix == "one_unit") {
       event.boxes = BoxChoice::kOnePerSeries;
     } else if (suffix.starts_with("request=") || suffix.starts_with("response=")) {
@@ -79,6 +109,8 @@ Result<void> apply_suffixes(std::string_view suffixes, Event& event) {
       // Precision (p) is for sampling, and a weak group (W) for perf's scheduler: no count changes.
       user = user || suffix.find('u') != std::string::npos;
       kernel = kernel || suffix.find('k') != std::string::npos;
+    } else if (is_umask_name(written, event)) {
+      event.alias += fmt::format(".{}", written);
     } else {
       return invalid(
           fmt::format("the modifier '{}' is not supported (u and k are)", printable(written)));
@@ -126,6 +158,12 @@ Result<void> read_event(std::string_view text, Event& event) {
   }
   if (parts.size() != 1) return invalid("expected two slashes, as in pmu/term=value/");
 
+  if (const auto model = text.find("::"); model != std::string_view::npos) {
+    // libpfm4 names the processor's model first, or else one instance of an uncore PMU.
+    if (text.substr(0, model).find("_unc") != std::string_view::npos)
+      return invalid("write an uncore PMU as perf does, such as uncore_cha_0/EVENT.UMASK/");
+    text.remove_prefix(model + 2);
+  }
   const auto colon = text.find(':');
   const auto name = text.substr(0, colon);
   if (const auto code = raw_code(name)) {
@@ -165,18 +203,25 @@ Result<std::vector<Term>> parse_terms(std::string_view text) {
   return terms;
 }
 
-std::vector<std::string_view> split_event_list(std::string_view text) {
-  std::vector<std::string_view> events;
+std::vector<std::string> split_event_list(std::string_view text) {
+  std::vector<std::string> events;
   bool between_slashes = false;
   std::size_t start = 0;
+  std::size_t first_of_group = 0;
   for (std::size_t i = 0; i <= text.size(); ++i) {
     if (i < text.size() && text[i] == '/') between_slashes = !between_slashes;
     if (i < text.size() && (text[i] != ',' || between_slashes)) continue;
     auto event = trim(text.substr(start, i - start));
-    if (event.starts_with('{')) event.remove_prefix(1);
-    if (event.ends_with('}')) event.remove_suffix(1);
-    events.push_back(trim(event));
     start = i + 1;
+    if (event.starts_with('{')) {
+      event.remove_prefix(1);
+      first_of_group = events.size();
+    }
+    const auto brace = event.ends_with('}') ? event.size() - 1 : event.find("}:");
+    events.emplace_back(trim(event.substr(0, brace)));
+    if (brace == std::string_view::npos) continue;
+    const auto modifiers = event.substr(brace + 1, kEventSizeLimit);
+    for (; first_of_group < events.size(); ++first_of_group) events[first_of_group] += modifiers;
   }
   return events;
 }

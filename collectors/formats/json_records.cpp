@@ -14,11 +14,6 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-bool same_key(std::string_view left, std::string_view right) {
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size of both.
-  return left.size() == right.size() && ::strncasecmp(left.data(), right.data(), left.size()) == 0;
-}
-
 class RecordReader {
  public:
   explicit RecordReader(const std::function<void(const JsonRecord&)>& visit) : visit_(visit) {}
@@ -50,9 +45,9 @@ class RecordReader {
       std::string_view text;
       if (value.get(text) == simdjson::SUCCESS) {
         record.fields.emplace_back(key, text);
-      } else if (same_key(key, "Events")) {
+      } else if (is_same_key(key, "Events")) {
         record.events = aliases(value);
-      } else if (same_key(key, "Constants")) {
+      } else if (is_same_key(key, "Constants")) {
         record.constants = aliases(value);
       } else if (!value.is_null()) {
         // A bare number then reads as a quoted one would, and anything else is refused by name.
@@ -80,9 +75,14 @@ class RecordReader {
 
 }  // namespace
 
+bool is_same_key(std::string_view left, std::string_view right) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size of both.
+  return left.size() == right.size() && ::strncasecmp(left.data(), right.data(), left.size()) == 0;
+}
+
 std::string_view JsonRecord::operator[](std::string_view key) const {
   for (const auto& [name, text] : fields) {
-    if (same_key(name, key)) return trim(text);
+    if (is_same_key(name, key)) return trim(text);
   }
   return {};
 }
@@ -110,9 +110,9 @@ Result<void> read_json_records(std::string_view text, const std::string& file_na
   } else if (root.get(object) == simdjson::SUCCESS) {
     for (const auto [key, value] : object) {
       dom::object data;
-      if (same_key(key, "Events") || same_key(key, "Metrics")) {
+      if (is_same_key(key, "Events") || is_same_key(key, "Metrics")) {
         if (value.get(list) == simdjson::SUCCESS) reader.read_list(list);
-      } else if (same_key(key, "Data") && value.get(data) == simdjson::SUCCESS) {
+      } else if (is_same_key(key, "Data") && value.get(data) == simdjson::SUCCESS) {
         reader.read_latencies(data);
       }
     }

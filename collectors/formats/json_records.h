@@ -14,6 +14,9 @@ namespace pmu {
 
 inline constexpr std::size_t kJsonDepthLimit = 32;
 
+/// Keys match whatever their letter case.
+bool is_same_key(std::string_view left, std::string_view right);
+
 /// One object of an event or metric file. Its text lasts only as long as the call that gets it.
 struct JsonRecord {
   std::size_t number = 0;  ///< Its place in the file, from 1.

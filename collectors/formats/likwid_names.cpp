@@ -32,7 +32,9 @@ void read_shared_keys(const Yaml& yaml, LikwidUnit& unit) {
 }
 
 Result<std::vector<Term>> read_terms(const Yaml& yaml) {
-  if (yaml.is_map()) return Error{Reason::kNotSupported, yaml.required("unsupported").text()};
+  if (yaml.is_map())
+    return Error{Reason::kNotSupported, yaml.required("unsupported").text()}.with_cause(
+        Cause::kRuledOut);
   auto terms = parse_terms(yaml.text());
   if (!terms) yaml.fail(terms.error().message);
   return terms;

@@ -106,6 +106,7 @@ Result<std::vector<MapfileRow>> read_mapfile(std::string_view text, const std::s
     MapfileRow row{std::string{fields[kPathColumn]}};
     if (fields.size() > kCoreRoleColumn && !fields[kCoreRoleColumn].empty()) {
       row.core_pmu = "cpu_" + to_lower(fields[kCoreRoleColumn]);
+      if (row.core_pmu == "cpu_lowpower_atom") row.core_pmu = "cpu_lowpower";  // As Linux has it.
     }
     const bool is_folder = !to_lower(row.path).ends_with(".json");
     if (std::ranges::find(rows, row) == rows.end()) rows.push_back(std::move(row));

@@ -36,9 +36,9 @@ const Translations& intel_events() {
       {"perf_metrics.branch_mispredicts", "topdown\\-br\\-mispredict"},
       {"perf_metrics.fetch_latency", "topdown\\-fetch\\-lat"},
       {"perf_metrics.memory_bound", "topdown\\-mem\\-bound"},
-      // The kernel counts 2^-32 J. The formulas take a count for 61 and for 15.6 microjoules.
-      {"freerun_pkg_energy_status", "power@energy\\-pkg@ / 4294967296 / 61e-6"},
-      {"freerun_dram_energy_status", "power@energy\\-ram@ / 4294967296 / 15.6e-6"}};
+      // The kernel gives joules. The formulas take a count for 61 and for 15.6 microjoules.
+      {"freerun_pkg_energy_status", "power@energy\\-pkg@ / 61e-6"},
+      {"freerun_dram_energy_status", "power@energy\\-ram@ / 15.6e-6"}};
   return kEvents;
 }
 
@@ -107,14 +107,40 @@ CatalogMetric read_metric_record(const JsonRecord& record, std::string_view core
     metric.unit = record["UnitOfMeasure"];
     metric.event_aliases = record.events;
     metric.constant_aliases = record.constants;
+    metric.threshold = record["Threshold"];
+    metric.parent = record["ParentCategory"];
+    // Intel's other top-down metrics have a level too, and are no part of the tree.
+    if (record["LegacyName"].ends_with("(%)") && metric.topdown) metric.level = record["Level"];
     if (metric.expression.empty()) metric.fault = invalid("it has no MetricExpr and no Formula");
   } else if (const auto scale = parse_scale_unit(record["ScaleUnit"])) {
+    metric.threshold = record["MetricThreshold"];
     metric.scale = scale->scale;
     metric.unit = scale->unit;
   } else {
     metric.fault = scale.error();
   }
   return metric;
+}
+
+Result<Formula> threshold_of(const CatalogMetric& metric) {
+  if (!metric.intel_dialect) return parse_formula(metric.threshold);
+  std::string text;
+  std::string aliases;
+  (void)read_json_records("[" + metric.threshold + "]", metric.origin, [&](const JsonRecord& own) {
+    text = own["Formula"];
+    aliases = own["ThresholdMetrics"];
+  });
+  auto formula = parse_formula(text);
+  if (!formula) return formula;
+  (void)read_json_records(aliases, metric.origin, [&](const JsonRecord& alias) {
+    // It gives "metric_TMA_..Memory_Bound(%)" for Memory_Bound.
+    std::string_view name = alias["Value"];
+    if (name.starts_with("metric_TMA_")) name.remove_prefix(std::string_view{"metric_TMA_"}.size());
+    name.remove_prefix(std::min(name.find_first_not_of('.'), name.size()));
+    *formula = replace(*std::move(formula), Formula::named(std::string{alias["Alias"]}),
+                       Formula::named(std::string{name.substr(0, name.find('('))}));
+  });
+  return formula;
 }
 
 Result<Formula> formula_of(const CatalogMetric& metric) {

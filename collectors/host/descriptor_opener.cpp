@@ -65,6 +65,12 @@ Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const PerfGroupSpec& 
         counter.cpu_clock
             ? attributes_of(PERF_TYPE_SOFTWARE, {{PERF_COUNT_SW_CPU_CLOCK}}, group.empty())
             : attributes_of(spec.perf_type, counter.encoding, group.empty());
+    if (counter.encoding.generic_cache >= 0) {
+      attributes.fields.type = PERF_TYPE_HW_CACHE;
+      // With several kinds of core, the upper half of config says which one's PMU is meant.
+      const std::uint64_t kind_of_core = spec.pmu.starts_with("cpu_") ? spec.perf_type : 0;
+      attributes.fields.config = kind_of_core << 32 | counter.encoding.generic_cache;
+    }
     attributes.fields.exclude_guest = spec.excludes_guests;
     const long fd = ::syscall(SYS_perf_event_open, &attributes, cgroup.get(), spec.cpu.value,
                               group.empty() ? -1 : group.front().get(), flags);

@@ -43,6 +43,7 @@ struct Subfolder {
 struct Privileges {
   bool perfmon = false;
   bool sys_admin = false;
+  bool can_use_sudo = false;  ///< Someone other than root runs it at a shell.
 };
 
 /// The one seam to the operating system. Paths are the usual ones, below /sys and /proc. Any thread

@@ -152,7 +152,11 @@ Duration LinuxHost::now() { return std::chrono::steady_clock::now().time_since_e
 
 void LinuxHost::sleep(Duration duration) { std::this_thread::sleep_for(duration); }
 
-Privileges LinuxHost::privileges() { return opener_.privileges(); }
+Privileges LinuxHost::privileges() {
+  Privileges has = opener_.privileges();
+  has.can_use_sudo = can_use_sudo_;
+  return has;
+}
 
 std::size_t LinuxHost::raise_descriptor_limit() {
   rlimit limit{};

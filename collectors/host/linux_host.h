@@ -19,6 +19,9 @@ class LinuxHost final : public Host {
  public:
   LinuxHost(DescriptorOpener& opener, MountPoints mounts, AccountsOpener accounts = {});
 
+  /// From now on the fix for a missing privilege is sudo, and not a setting of the service.
+  void suggest_sudo() { can_use_sudo_ = true; }
+
   Result<std::string> read_file(const std::string& path) override;
   Result<void> write_file(const std::string& path, std::string_view text) override;
   Result<std::vector<std::string>> list_folder(const std::string& path) override;
@@ -41,6 +44,7 @@ class LinuxHost final : public Host {
   MountPoints mounts_;
   AccountsOpener accounts_;
   PerfGroups perf_groups_{opener_};
+  bool can_use_sudo_ = false;
 };
 
 }  // namespace pmu

@@ -44,6 +44,8 @@ struct Event {
   std::string alias;          ///< An event that the PMU describes itself; `terms` amend it.
   std::vector<Term> terms;
   std::vector<Term> alias_has;  ///< The alias is believed only if the kernel gives it these terms.
+  /// One of perf's generic cache events, whose code the kernel chooses. It takes no terms.
+  std::optional<int> generic_cache;
   bool count_user = true;
   bool count_kernel = true;
   BoxChoice boxes = BoxChoice::kEvery;
@@ -70,6 +72,8 @@ struct Encoding {
   std::array<std::uint64_t, 4> config{};
   bool exclude_user = false;
   bool exclude_kernel = false;
+  int generic_cache =
+      -1;  ///< Unless negative, the config for PERF_TYPE_HW_CACHE, and `config` is 0.
 
   int event_code() const { return static_cast<int>(config[0] & 0xff); }
   /// AMD's cores have four more bits of the code, from bit 32.

@@ -106,4 +106,10 @@ bool is_linear(const Formula& formula) {
   }
 }
 
+Formula replace(Formula formula, const Formula& leaf, const Formula& replacement) {
+  if (formula.op == leaf.op && formula.name == leaf.name) return replacement;
+  for (auto& operand : formula.operands) operand = replace(std::move(operand), leaf, replacement);
+  return formula;
+}
+
 }  // namespace pmu

@@ -55,6 +55,9 @@ double apply(Formula::Op op, double left, double right);
 /// Works out all that is known without counting, and drops the branches that cannot be taken.
 Formula simplify(Formula formula);
 
+/// The formula with each leaf that equals `leaf` replaced.
+Formula replace(Formula formula, const Formula& leaf, const Formula& replacement);
+
 /// The kName leaves, each once, in order of appearance.
 std::vector<std::string> names_in(const Formula& formula);
 

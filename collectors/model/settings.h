@@ -38,6 +38,7 @@ struct Settings {
   Backend backend = Backend::kPerf;
   bool count_isolated_cpus = false;
   std::vector<std::string> catalogs;
+  std::string installed_catalog;  ///< A folder, or empty. It is read only for a name that needs it.
   std::vector<std::string> platform_files;
   std::vector<SetSettings> sets;
   /// Under sub-NUMA clustering: the node of each memory controller, by socket and controller.

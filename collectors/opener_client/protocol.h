@@ -101,7 +101,7 @@ template <>
 struct Fields<Encoding> {
   static auto of(auto& x) {
     return std::tie(x.config[0], x.config[1], x.config[2], x.config[3], x.exclude_user,
-                    x.exclude_kernel);
+                    x.exclude_kernel, x.generic_cache);
   }
 };
 

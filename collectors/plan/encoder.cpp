@@ -115,12 +115,24 @@ void move_second_filter_up(const Pmu& pmu, Encoding& encoding) {
   if (dropped_bits(moved, pmu)[1] == 0) encoding = moved;
 }
 
+/// libpfm4 prints the whole control register. The kernel sets its bits for enabling, interrupts and
+/// the two modes by itself, whatever a raw code says.
+void clear_control_bits(Encoding& encoding) {
+  constexpr std::uint64_t kEnable = 1U << 22;
+  constexpr std::uint64_t kControlBits = 0x530000;
+  if ((encoding.config[0] & kEnable) != 0) encoding.config[0] &= ~kControlBits;
+}
+
 Result<Encoding> encode_terms(const Event& event, const Pmu& pmu) {
   const auto terms = terms_of(event, pmu);
   if (!terms) return terms.error();
   auto encoding = pack_terms(*terms, pmu);
   if (!encoding) return encoding;
   if (has_term(*terms, "config1")) move_second_filter_up(pmu, *encoding);
+  if (has_term(*terms, "config") && pmu.family == "cpu") clear_control_bits(*encoding);
+  if (event.generic_cache && !terms->empty())
+    return invalid("a generic cache event takes no terms");
+  encoding->generic_cache = event.generic_cache.value_or(-1);
 
   const auto dropped = dropped_bits(*encoding, pmu);
   for (std::size_t word = 0; word < dropped.size(); ++word) {

@@ -46,15 +46,15 @@ Error why_missing(const std::string& family, const UnitDescription& unit, const 
   if (unit.driver.empty()) return error;
 
   error.cause = cause;
-  const std::string update =
-      fmt::format("if the kernel is older than {}, update it{}",
-                  unit.since_linux.empty() ? "the processor" : "Linux " + unit.since_linux,
-                  has_registers ? " or use `backend: direct`" : "");
+  // Unless a platform's file says otherwise, it was written from the drivers of Linux 6.12.
+  const std::string update = fmt::format("if the kernel is older than Linux {}, update it{}",
+                                         unit.since_linux.empty() ? "6.12" : unit.since_linux,
+                                         has_registers ? " or use `backend: direct`" : "");
   if (is_loaded(unit.driver, platform, machine)) {
     error.message += fmt::format(", although {} is loaded", unit.driver);
     error.fix = update;
   } else {
-    error.fix = fmt::format("run `modprobe {}`, and list it in /etc/modules-load.d; {}",
+    error.fix = fmt::format("run `sudo modprobe {}`, and list it in /etc/modules-load.d; {}",
                             unit.driver, update);
   }
   return error;

@@ -54,6 +54,9 @@ class Capacity {
   bool fits(const Group& group) const {
     if (group.size() == 1 || grouping_ == Grouping::kAllTogether) return true;
     if (grouping_ == Grouping::kAlone) return false;
+    // Only the kernel knows which registers such an event takes, and whether it exists.
+    const auto is_generic = [](const auto& each) { return each.encoding.generic_cache >= 0; };
+    if (std::ranges::any_of(group, is_generic)) return false;
     const auto masks = general_masks(group);
     return pmu_.limits.counters > 0 && std::ssize(masks) <= available() && filters_agree(group) &&
            assign_counters(masks);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectors/base/result.h"
+#include "collectors/formats/catalog.h"
 #include "collectors/model/event.h"
 #include "collectors/model/formula.h"
 #include "collectors/model/labels.h"
@@ -34,6 +35,7 @@ struct SetEntry {
   Labels labels;
   bool has_level = false;  ///< An input is a reading, such as a temperature, and not a count.
   bool named = false;      ///< The user asked for this very one, and not for a group that has it.
+  const CatalogMetric* metric = nullptr;  ///< Its record, for as long as the catalog is unchanged.
   /// Over the names in SetContents::events. Otherwise, why it cannot be had.
   Result<Formula> formula = Formula{};
 };

@@ -3,68 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
 #include "collectors/base/text.h"
 #include "collectors/formats/event_syntax.h"
+#include "collectors/sets/generic_names.h"
 
 namespace pmu {
 namespace {
-
-/// The names that perf knows with no file. The numbers are those of enum perf_sw_ids.
-const std::map<std::string, std::string_view>& perfs_own_names() {
-  static const std::map<std::string, std::string_view> kNames = {
-      {"cycles", "cpu/cpu-cycles/"},
-      {"instructions", "cpu/instructions/"},
-      {"branches", "cpu/branch-instructions/"},
-      {"tsc", "msr/tsc/"},
-      {"cpu-clock", "software/config=0/"},
-      {"task-clock", "software/config=1/"},
-      {"page-faults", "software/config=2/"},
-      {"faults", "software/config=2/"},
-      {"context-switches", "software/config=3/"},
-      {"cs", "software/config=3/"},
-      {"cpu-migrations", "software/config=4/"},
-      {"migrations", "software/config=4/"},
-      {"minor-faults", "software/config=5/"},
-      {"major-faults", "software/config=6/"},
-      {"alignment-faults", "software/config=7/"},
-      {"emulation-faults", "software/config=8/"},
-      {"cgroup-switches", "software/config=11/"},
-      // perf's generic names, which a machine without a core PMU lacks and yet are no misspelling.
-      {"cpu-cycles", "cpu/cpu-cycles/"},
-      {"ref-cycles", "cpu/ref-cycles/"},
-      {"branch-instructions", "cpu/branch-instructions/"},
-      {"branch-misses", "cpu/branch-misses/"},
-      {"cache-references", "cpu/cache-references/"},
-      {"cache-misses", "cpu/cache-misses/"},
-      {"bus-cycles", "cpu/bus-cycles/"},
-      {"stalled-cycles-frontend", "cpu/stalled-cycles-frontend/"},
-      {"stalled-cycles-backend", "cpu/stalled-cycles-backend/"}};
-  return kNames;
-}
-
-/// Arm's driver describes the same events under the architecture's names. The pairs are those of
-/// armv8_pmuv3_perf_map in drivers/perf/arm_pmuv3.c.
-Event as_arm_names_it(Event event, const Pmu* core) {
-  static const std::map<std::string, std::string> kNames = {
-      {"cpu-cycles", "cpu_cycles"},
-      {"instructions", "inst_retired"},
-      {"branch-instructions", "br_retired"},
-      {"branch-misses", "br_mis_pred"},
-      {"cache-references", "l1d_cache"},
-      {"cache-misses", "l1d_cache_refill"},
-      {"bus-cycles", "bus_cycles"},
-      {"stalled-cycles-frontend", "stall_frontend"},
-      {"stalled-cycles-backend", "stall_backend"}};
-  const auto other = kNames.find(event.alias);
-  if (other != kNames.end() && core != nullptr && core->format->aliases.contains(other->second)) {
-    event.alias = other->second;
-  }
-  return event;
-}
 
 std::optional<Event> from_alias(const Pmu& pmu, const std::string& lower_name) {
   const auto& aliases = pmu.format->aliases;
@@ -116,21 +63,44 @@ Result<std::vector<Site>> EventLookup::sites(const Event& event) const {
 }
 
 Error EventLookup::unknown(const std::string& name, const Pmu* pmu) const {
-  std::vector<std::string> names;
+  std::vector<std::string> names = generic_event_names();
   for (const auto& entry : catalog_.events()) names.push_back(entry.event.name);
-  for (const auto& [own, text] : perfs_own_names()) names.push_back(own);
   std::set<const PmuFormat*> seen;
   for (const auto& each : machine_.pmus) {
     if (!seen.insert(each.format.get()).second) continue;
     for (const auto& [alias, meaning] : each.format->aliases) names.push_back(alias);
   }
   std::erase_if(names, [lower = to_lower(name)](const auto& n) { return to_lower(n) == lower; });
+  const std::string hint = printable(suggestion(name, names));
   Error error = invalid(fmt::format("unknown event '{}'{}{}", name,
-                                    pmu == nullptr ? "" : " for " + pmu->family,
-                                    printable(suggestion(name, names))));
+                                    pmu == nullptr ? "" : " for " + pmu->family, hint));
   error.cause = Cause::kUnknownEvent;
-  if (catalog_.events().empty()) error.fix = "the vendor's names need a catalog: see --catalog";
+  if (catalog_.events().empty() && hint.empty()) error.fix = kInstallCatalog;
   return error;
+}
+
+std::vector<Event> EventLookup::find_likwids(const std::string& lower_name) const {
+  if (likwid_.empty()) return {};
+  if (!likwid_names_) likwid_names_ = load_likwid_names(likwid_).value_or({});
+  std::vector<Event> events;
+  for (const auto& [key, unit] : likwid_names_->units) {
+    for (const auto& [name, terms] : unit.events) {
+      if (terms && to_lower(name) == lower_name)
+        events.push_back({.pmu = unit.pmu, .terms = *terms});
+    }
+  }
+  for (const auto& [key, unit] : likwid_names_->fixed) {
+    const auto is_it = [&](const std::string& name) { return to_lower(name) == lower_name; };
+    if (!events.empty() || std::ranges::none_of(unit.names, is_it)) continue;
+    if (unit.direct && backend_ != Backend::kDirect) continue;
+    const auto here =
+        std::ranges::find_if(unit.choices, [&](const Event& e) { return !!sites(e); });
+    const Event& choice = here == unit.choices.end() ? unit.choices.front() : *here;
+    const Pmu* pmu = pmu_named(choice.pmu);
+    const bool has_alias = pmu != nullptr && !choice.alias.empty();
+    events.push_back(has_alias ? from_alias(*pmu, choice.alias).value_or(choice) : choice);
+  }
+  return events;
 }
 
 Result<std::vector<Event>> EventLookup::find_bare(const std::string& name) const {
@@ -141,10 +111,8 @@ Result<std::vector<Event>> EventLookup::find_bare(const std::string& name) const
     events.push_back(*std::move(event));
   }
   const std::string lower = to_lower(name);
-  if (const auto own = perfs_own_names().find(lower);
-      events.empty() && own != perfs_own_names().end()) {
-    events.push_back(as_arm_names_it(*parse_event(own->second), pmu_named("cpu")));
-  }
+  if (auto own = generic_event(lower, pmu_named("cpu")); own && events.empty())
+    events.push_back(*std::move(own));
   const bool found_elsewhere = !events.empty();
   for (const auto& pmu : machine_.pmus) {
     if (found_elsewhere || std::ranges::count(events, pmu.family, &Event::pmu) > 0) continue;
@@ -152,6 +120,7 @@ Result<std::vector<Event>> EventLookup::find_bare(const std::string& name) const
   }
   // The files of powercap only stand in for the PMU.
   if (events.size() > 1) std::erase_if(events, [](const Event& e) { return e.pmu == "powercap"; });
+  if (events.empty()) events = find_likwids(lower);
   if (events.empty()) return unknown(name, nullptr);
 
   const auto on_a_core = [](const Event& event) { return event.pmu.starts_with("cpu_"); };
@@ -168,6 +137,8 @@ Result<Event> EventLookup::find_on_pmu(const Event& written) const {
     return pmu_named(each) != nullptr || machine_.missing.contains(each);
   };
   if (!is_known(name) && is_known("uncore_" + name)) name = "uncore_" + name;
+  // No PMU has a dot in its name, so this is "EVENT.UMASK/term=value/".
+  if (!is_known(name) && name.find('.') != std::string::npos) return unknown(written.pmu, nullptr);
   if (!is_known(name)) {
     std::vector<std::string> families;
     for (const auto& pmu : machine_.pmus) families.push_back(pmu.family);
@@ -188,6 +159,9 @@ Result<Event> EventLookup::find_on_pmu(const Event& written) const {
     event = *listed;
   }
   if (!event && pmu->format->terms.contains(lower)) event = Event{.terms = {{lower, 1}}};
+  for (const Event& likwids : event ? std::vector<Event>{} : find_likwids(lower)) {
+    if (likwids.pmu == pmu->family) event = likwids;
+  }
   if (!event) return unknown(written.alias, pmu);
   event->pmu = name;
   return *std::move(event);
@@ -198,7 +172,7 @@ Result<std::vector<Event>> EventLookup::find(std::string_view text) const {
   if (!written) return written.error();
   const std::string first = to_lower(written->pmu);
   if (pmu_named(first) == nullptr &&
-      (perfs_own_names().contains(first) || !catalog_.find_events(first).empty())) {
+      (generic_event(first, nullptr) || !catalog_.find_events(first).empty())) {
     // "EVENT/inv,cmask=1/": what was taken for an alias is a flag.
     if (!written->alias.empty()) written->terms.push_back({to_lower(written->alias), 1});
     written->alias = std::exchange(written->pmu, "");

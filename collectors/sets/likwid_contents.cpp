@@ -95,6 +95,12 @@ class GroupTranslator {
       return {};
     }
 
+    if (const CatalogEvent* entry = vendors_namesake(line, *place->unit, lookup_.catalog())) {
+      warn(contents_,
+           printable(fmt::format(
+               "{} is taken as the vendor's {}; LIKWID gives a few such names another code",
+               line.name, entry->event.name)));
+    }
     contents_.events[key] = *event;
     counter.level = sites->front().counter.level;
     counter.value = counter.level ? mean_of(key) : Formula::named(key);

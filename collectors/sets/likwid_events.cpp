@@ -43,7 +43,9 @@ bool same_name(std::string_view left, std::string_view right) {
   return to_lower(left) == to_lower(right);
 }
 
-Error unknown_event(const LikwidEvent& line, const LikwidUnit& unit, const Catalog& catalog) {
+/// The catalog's event that LIKWID would spell so: with "_" for ".", and less an uncore's prefix.
+const CatalogEvent* spelt_alike(const LikwidEvent& line, const LikwidUnit& unit,
+                                const Catalog& catalog) {
   const auto plain = [](std::string_view name) {
     std::string text = "_" + to_lower(name);
     std::ranges::replace(text, '.', '_');
@@ -51,19 +53,27 @@ Error unknown_event(const LikwidEvent& line, const LikwidUnit& unit, const Catal
   };
   const std::string wanted = plain(line.name);
   const auto alike = std::ranges::find_if(catalog.events(), [&](const CatalogEvent& entry) {
+    if (entry.event.pmu != unit.pmu) return false;
     const std::string name = plain(entry.event.name);
-    return entry.event.pmu == unit.pmu &&
-           (unit.pmu == "cpu" ? name == wanted : name.ends_with(wanted));
+    return unit.pmu == "cpu" ? name == wanted : name.ends_with(wanted);
   });
+  return alike == catalog.events().end() ? nullptr : &*alike;
+}
+
+Error unknown_event(const LikwidEvent& line, const LikwidUnit& unit, const Catalog& catalog) {
+  const CatalogEvent* alike = spelt_alike(line, unit, catalog);
   std::vector<std::string> names;
   for (const auto& [name, terms] : unit.events) names.push_back(name);
-  const bool has_alike = alike != catalog.events().end();
-  Error error =
-      invalid(fmt::format("unknown event '{:.200}' on this processor{}", printable(line.name),
-                          has_alike ? "" : suggestion(line.name, names)));
-  error.fix = has_alike ? fmt::format("if the catalog's {} is meant, write that name",
-                                      printable(alike->event.name))
-                        : "write the vendor's name for it, and give a catalog";
+  const std::string hint = alike != nullptr ? "" : suggestion(line.name, names);
+  Error error = invalid(
+      fmt::format("unknown event '{:.200}' on this processor{}", printable(line.name), hint));
+  error.cause = Cause::kUnknownEvent;
+  if (alike != nullptr) {
+    error.fix =
+        fmt::format("if the catalog's {} is meant, write that name", printable(alike->event.name));
+  } else if (hint.empty()) {
+    error.fix = catalog.events().empty() ? kInstallCatalog : "write the vendor's name for it";
+  }
   return error;
 }
 
@@ -83,6 +93,8 @@ Result<Event> programmable_event(const LikwidEvent& line, const LikwidUnit& unit
   for (const CatalogEvent* entry : lookup.catalog().find_events(line.name)) {
     if (entry->event.pmu == unit.pmu) return lookup.from_catalog(*entry);
   }
+  if (const CatalogEvent* entry = vendors_namesake(line, unit, lookup.catalog()))
+    return lookup.from_catalog(*entry);
   return unknown_event(line, unit, lookup.catalog());
 }
 
@@ -153,6 +165,16 @@ Result<void> check_term_exists(const LikwidOption& option, const LikwidUnit& uni
 }
 
 }  // namespace
+
+const CatalogEvent* vendors_namesake(const LikwidEvent& line, const LikwidUnit& unit,
+                                     const Catalog& catalog) {
+  const auto is_listed = [&](const auto& event) { return same_name(event.first, line.name); };
+  if (unit.pmu != "cpu" || std::ranges::any_of(unit.events, is_listed) ||
+      !catalog.find_events(line.name).empty()) {
+    return nullptr;
+  }
+  return spelt_alike(line, unit, catalog);
+}
 
 Result<LikwidPlace> find_likwid_counter(const std::string& name, const LikwidNames& names) {
   std::vector<std::string> examples;

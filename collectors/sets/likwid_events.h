@@ -18,8 +18,13 @@ struct LikwidPlace {
 
 Result<LikwidPlace> find_likwid_counter(const std::string& name, const LikwidNames& names);
 
-/// The event of one line of a group. A name that is not LIKWID's own must be exactly a catalog's:
-/// the two often spell different events alike, so a near match is refused.
+/// For a core event that is not in our list of LIKWID's names, the catalog's event that differs
+/// from it only by "." for "_". Null if the name needs no such rule, or there is none.
+const CatalogEvent* vendors_namesake(const LikwidEvent& line, const LikwidUnit& unit,
+                                     const Catalog& catalog);
+
+/// The event of one line of a group. An uncore name that is not LIKWID's own must be exactly a
+/// catalog's: the two often spell different events alike, so a near match is refused.
 Result<Event> translate_likwid_event(const LikwidEvent& line, const LikwidPlace& place,
                                      const EventLookup& lookup);
 

@@ -26,6 +26,35 @@ std::string_view latency_of(std::string_view name) {
 
 bool is_tsc(std::string_view name) { return name == "TSC" || name == "msr/tsc/"; }
 
+using Factors = MetricExpansion::Factors;
+
+/// A product of more factors than this is left as it is, which keeps the search linear.
+constexpr std::size_t kFactorLimit = 8;
+
+void collect_factors(const Formula& formula, bool divides, Factors& factors,
+                     std::size_t depth = 0) {
+  if ((formula.op != Op::kMultiply && formula.op != Op::kDivide) || depth == kFactorLimit ||
+      factors.size() >= kFactorLimit) {
+    factors.emplace_back(&formula, divides);
+    return;
+  }
+  collect_factors(formula.operands[0], divides, factors, depth + 1);
+  collect_factors(formula.operands[1], divides != (formula.op == Op::kDivide), factors, depth + 1);
+}
+
+bool is_sleep_state(const Formula& formula) {
+  return formula.op == Op::kName && formula.name.starts_with("cstate_");
+}
+
+bool is_residency(const Factors& factors) {
+  const auto is_state = [](const auto& each) {
+    return !each.second && is_sleep_state(*each.first);
+  };
+  const auto is_ticks = [](const auto& each) { return each.second && is_tsc(each.first->name); };
+  return std::ranges::count_if(factors, is_state) == 1 &&
+         std::ranges::count_if(factors, is_ticks) == 1;
+}
+
 /// Elsewhere the time stamp counter stands for the ticks of all CPUs. Linux's files spell both
 /// alike, so only what the metric says that it is can tell them apart.
 bool means_one_cpus_ticks(const CatalogMetric& metric) {
@@ -43,7 +72,8 @@ Result<Formula> MetricExpansion::expand(const CatalogMetric& metric) {
   if (unknown_.size() == 1) {
     formula = lookup_.find(unknown_[0]).error();
   } else if (!unknown_.empty()) {
-    formula = invalid("no catalog has the events " + join(unknown_, " and "));
+    formula = invalid("no catalog has the events " + join(unknown_, " and "))
+                  .with_cause(Cause::kUnknownEvent);
   }
   if (formula) return simplify(*std::move(formula));
   return in_context(printable(metric.name), formula.error());
@@ -87,8 +117,10 @@ Result<Formula> MetricExpansion::expand(const Formula& formula, Place place) {
     if (event && event->op == Op::kName) event->op = Op::kSourceCount;
     return event;
   }
-  if (auto residency = expand_ticks(formula); !residency || !residency->operands.empty()) {
-    return residency;
+  if (formula.op == Op::kMultiply || formula.op == Op::kDivide) {
+    Factors factors;
+    collect_factors(formula, false, factors);
+    if (is_residency(factors)) return expand_residency(factors, place);
   }
 
   Formula expanded{.op = formula.op, .number = formula.number};
@@ -109,17 +141,27 @@ Result<Formula> MetricExpansion::expand(const Formula& formula, Place place) {
 }
 
 /// "residency / TSC" is meant for one core or package. Summed as it is written, it would divide
-/// each package's time by that of all its CPUs. Any other formula gives an empty one.
-Result<Formula> MetricExpansion::expand_ticks(const Formula& formula) {
-  if (formula.op != Op::kDivide || formula.operands[0].op != Op::kName ||
-      !formula.operands[0].name.starts_with("cstate_") || !is_tsc(formula.operands[1].name)) {
-    return Formula{};
+/// each package's time by that of all its CPUs. A number of cores or CPUs among the factors is the
+/// author's own correction for that, so it goes.
+Result<Formula> MetricExpansion::expand_residency(const Factors& factors, Place place) {
+  Formula product = Formula::of(1);
+  for (const auto& [factor, divides] : factors) {
+    const std::string& name = factor->name;
+    if (factor->op == Op::kConstant &&
+        (name == "num_cores" || name == "threads_per_core" || name.starts_with("num_cpus"))) {
+      continue;
+    }
+    const bool is_state = is_sleep_state(*factor);
+    if (is_state && !lookup_.find(name))
+      return Error{Reason::kNotPresent, "the kernel shows no " + name};
+    Result<Formula> value = is_state       ? expand_event(name)
+                            : is_tsc(name) ? one_cpus_ticks(contents_)
+                                           : expand(*factor, place.deeper());
+    if (!value) return value;
+    product = combine(divides ? Op::kDivide : Op::kMultiply, std::move(product),
+                      is_state ? mean_of(value->name) : *std::move(value));
   }
-  const auto event = lookup_.find(formula.operands[0].name);
-  if (!event) return Error{Reason::kNotPresent, "the kernel shows no " + formula.operands[0].name};
-  auto residency = expand_event(formula.operands[0].name);
-  if (!residency) return residency;
-  return combine(Op::kDivide, mean_of(residency->name), one_cpus_ticks(contents_));
+  return product;
 }
 
 const CatalogMetric* MetricExpansion::find_metric(const std::string& name) const {
@@ -154,7 +196,14 @@ Result<Formula> MetricExpansion::expand_name(const std::string& name, Place plac
   }
   if (const CatalogMetric* metric = find_metric(name))
     return expand_metric(*metric, place.deeper());
-  return expand_event(name);
+  auto count = expand_event(name);
+  if (!count || !chain_.back()->intel_dialect || !contents_.events.contains(count->name))
+    return count;
+  // Intel's tools feed a formula what perf prints, which has the kernel's scale applied. perf's own
+  // metrics take the plain count.
+  const Event& event = contents_.events.at(count->name);
+  if (event.alias.empty() || event.scale == 1) return count;
+  return combine(Op::kMultiply, Formula::of(event.scale), *std::move(count));
 }
 
 Result<Formula> MetricExpansion::expand_event(const std::string& name) {

@@ -21,6 +21,9 @@ class MetricExpansion {
   static constexpr std::size_t kSizeLimit = 50'000;  ///< Operators and names, once written out.
   static constexpr int kDepthLimit = 300;            ///< Likewise, operators inside one another.
 
+  /// The factors of a product, each with whether it divides.
+  using Factors = std::vector<std::pair<const Formula*, bool>>;
+
   MetricExpansion(const EventLookup& lookup, SetContents& contents)
       : lookup_(lookup), contents_(contents) {}
 
@@ -39,7 +42,7 @@ class MetricExpansion {
   Result<Formula> expand_name(const std::string& name, Place place);
   Result<Formula> expand_constant(const std::string& name, Place place);
   Result<Formula> expand_event(const std::string& name);
-  Result<Formula> expand_ticks(const Formula& formula);
+  Result<Formula> expand_residency(const Factors& factors, Place place);
   Result<Event> find_event(const std::string& name) const;
   const CatalogMetric* find_metric(const std::string& name) const;
 

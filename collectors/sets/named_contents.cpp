@@ -26,6 +26,7 @@ void add_metric(const CatalogMetric& metric, bool named, MetricExpansion& expans
                  .scale = metric.scale,
                  .description = metric.description,
                  .named = named,
+                 .metric = &metric,
                  .formula = expansion.expand(metric)};
   for (const auto& key : entry.formula ? names_in(*entry.formula) : std::vector<std::string>{}) {
     if (key == kDurationName) continue;
@@ -87,7 +88,8 @@ Error unknown_metric(std::string_view name, const Catalog& catalog) {
   }
   Error error =
       invalid(printable(fmt::format("unknown metric '{:.200}'{}", name, suggestion(name, names))));
-  if (names.empty()) error.fix = "metrics come from a catalog: see --catalog";
+  error.cause = Cause::kUnknownEvent;
+  if (names.empty()) error.fix = kInstallCatalog;
   return error;
 }
 
@@ -120,9 +122,9 @@ void add_event_entries(const std::string& key, SetEntry entry, const EventLookup
 
 Result<void> add_events(const std::vector<std::string>& lists, const EventLookup& lookup,
                         SetContents& contents) {
-  std::map<std::string, std::string_view> texts;  // By the names that they will have.
+  std::map<std::string, std::string> texts;  // By the names that they will have.
   for (const auto& list : lists) {
-    for (const auto text : split_event_list(list)) {
+    for (const auto& text : split_event_list(list)) {
       const auto event = parse_event(text);
       if (!event) return event.error();
       if (texts.emplace(event->name, text).first->second != text) {

@@ -85,14 +85,11 @@ Result<std::vector<CollectorDefinition>> define_each(const Settings& settings,
                                                      const Machine& machine,
                                                      const Platform& platform,
                                                      std::set<std::string> taken) {
-  const auto catalog = load_catalogs(settings.catalogs, machine.processor);
+  auto catalog = load_catalogs(settings.catalogs, machine.processor);
   if (!catalog) return catalog.error();
   std::vector<CollectorDefinition> definitions;
   for (const auto& set : settings.sets) {
-    const auto own = settings.collectors.find(set.name);
-    const auto backend = own == settings.collectors.end() ? std::nullopt : own->second.backend;
-    auto contents =
-        contents_of(set, {*catalog, machine, backend.value_or(settings.backend)}, platform);
+    auto contents = resolve_set(set, settings, machine, platform, *catalog);
     if (!contents) {
       return in_context(fmt::format("{}: set {}", set.origin, set.name), contents.error());
     }
@@ -127,6 +124,23 @@ Result<SetContents> contents_of(const SetSettings& set, const EventLookup& looku
   return contents;
 }
 
+Result<SetContents> resolve_set(const SetSettings& set, const Settings& settings,
+                                const Machine& machine, const Platform& platform,
+                                Catalog& catalog) {
+  const auto own = settings.collectors.find(set.name);
+  const auto backend = own == settings.collectors.end() ? std::nullopt : own->second.backend;
+  const EventLookup lookup{catalog, machine, backend.value_or(settings.backend), platform.likwid};
+  auto contents = contents_of(set, lookup, platform);
+  const auto is_unknown = [](const SetEntry& entry) {
+    return !entry.formula && entry.formula.error().cause == Cause::kUnknownEvent;
+  };
+  if (contents && std::ranges::any_of(contents->entries, is_unknown) &&
+      add_installed_catalog(settings.installed_catalog, machine.processor, catalog)) {
+    return contents_of(set, lookup, platform);
+  }
+  return contents;
+}
+
 Result<std::vector<CollectorDefinition>> define_sets(
     const Settings& settings, const Machine& machine, const Platform& platform,
     const std::vector<CollectorDefinition>& builtin) {
@@ -136,7 +150,7 @@ Result<std::vector<CollectorDefinition>> define_sets(
   }
   auto definitions = define_each(settings, machine, platform, std::move(taken));
   // The allocator would keep a catalog's megabytes for a use that never comes.
-  if (!settings.catalogs.empty()) ::malloc_trim(0);
+  if (!settings.catalogs.empty() || !settings.sets.empty()) ::malloc_trim(0);
   return definitions;
 }
 

@@ -25,4 +25,8 @@ Result<std::vector<CollectorDefinition>> define_sets(
 Result<SetContents> contents_of(const SetSettings& set, const EventLookup& lookup,
                                 const Platform& platform);
 
+/// The same, with the installed catalog added to `catalog` if the set has a name that needs it.
+Result<SetContents> resolve_set(const SetSettings& set, const Settings& settings,
+                                const Machine& machine, const Platform& platform, Catalog& catalog);
+
 }  // namespace pmu

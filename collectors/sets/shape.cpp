@@ -59,10 +59,4 @@ Shape shape_of(const Formula& formula) {
   return Shape::kOther;
 }
 
-Formula replace(Formula formula, const Formula& leaf, const Formula& replacement) {
-  if (formula.op == leaf.op && formula.name == leaf.name) return replacement;
-  for (auto& operand : formula.operands) operand = replace(std::move(operand), leaf, replacement);
-  return formula;
-}
-
 }  // namespace pmu

@@ -15,7 +15,4 @@ enum class Shape {
 /// Simplify the formula first. Its names must all be counts, or kDurationName.
 Shape shape_of(const Formula& formula);
 
-/// The formula with each leaf that equals `leaf` replaced.
-Formula replace(Formula formula, const Formula& leaf, const Formula& replacement);
-
 }  // namespace pmu

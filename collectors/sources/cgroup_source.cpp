@@ -127,7 +127,9 @@ Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
   Error error = source.error();
   if (!folder && folder.error().reason == Reason::kPermissionDenied) {
     error = folder.error();
-    error.fix = "grant CAP_DAC_READ_SEARCH, or add it to `collectors.cgroup.exclude`";
+    error.fix = host.privileges().can_use_sudo
+                    ? "run it with sudo"
+                    : "grant CAP_DAC_READ_SEARCH, or add it to `collectors.cgroup.exclude`";
   }
   error.message = printable(error.message);  // Any user may have chosen the cgroup's name.
   return error;

@@ -70,8 +70,10 @@ Result<std::unique_ptr<Source>> open_source(Host& host, const SourceSpec& spec,
   if (!file) {
     Error error = file.error();
     if (error.reason == Reason::kPermissionDenied) {
-      error.fix =
-          "only root may read it; grant CAP_DAC_READ_SEARCH, or let the service's group read it";
+      error.fix = host.privileges().can_use_sudo
+                      ? "run it with sudo"
+                      : "only root may read it; grant CAP_DAC_READ_SEARCH, or let the service's "
+                        "group read it";
     }
     return error;
   }

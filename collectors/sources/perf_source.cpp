@@ -134,9 +134,10 @@ Error explain_denial(Host& host, Error error) {
         "the process has the capability, so a seccomp filter, a security module or a user "
         "namespace is in the way; in a container, allow perf_event_open, which CRI-O and Podman "
         "before October 2025 do only with CAP_SYS_ADMIN, use the SELinux type spc_t, and use the "
-        "host's "
-        "user namespace";
+        "host's user namespace";
+    return error;
   }
+  if (has.can_use_sudo) error.fix = "run it with sudo";
   return error;
 }
 

@@ -117,9 +117,8 @@ Result<std::optional<Error>> self_test(Host& host, const Survey& survey,
       Reason::kNotSupported,
       fmt::format("this kernel binds every {} PMU to the same unit, so their counts would be wrong",
                   family),
-      platform.registers.empty() ? "update the kernel"
-                                 : "use `backend: direct`, or update the kernel",
-      0, platform.registers.empty() ? Cause::kOther : Cause::kNeedsDirectAccess}};
+      platform.registers.empty() ? "" : "use `backend: direct`", 0,
+      platform.registers.empty() ? Cause::kOther : Cause::kNeedsDirectAccess}};
 }
 
 }  // namespace pmu

@@ -46,6 +46,8 @@ units:
       MEM_INST_RETIRED_ALL_STORES: event=0xd0,umask=0x82
       MEM_LOAD_RETIRED_L3_HIT: event=0xd1,umask=0x04
       MEM_LOAD_RETIRED_L3_MISS: event=0xd1,umask=0x20
+      OFFCORE_RESPONSE_0_OPTIONS: event=0xb7,umask=0x01
+      OFFCORE_RESPONSE_1_OPTIONS: event=0xbb,umask=0x01
       UOPS_EXECUTED_STALL_CYCLES: event=0xb1,umask=0x01,cmask=1,inv=1
       UOPS_EXECUTED_USED_CYCLES: event=0xb1,umask=0x01,cmask=1
       UOPS_ISSUED_ANY: event=0x0e,umask=0x01

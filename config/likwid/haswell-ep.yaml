@@ -46,6 +46,8 @@ units:
       MEM_UOPS_RETIRED_LOADS: event=0xd0,umask=0x81
       MEM_UOPS_RETIRED_STORES: event=0xd0,umask=0x82
       OFFCORE_RESPONSE_0_LOCAL_DRAM: event=0xb7,umask=0x01,offcore_rsp=0x600408fff
+      OFFCORE_RESPONSE_0_OPTIONS: event=0xb7,umask=0x01
+      OFFCORE_RESPONSE_1_OPTIONS: event=0xbb,umask=0x01
       OFFCORE_RESPONSE_1_REMOTE_DRAM: event=0xbb,umask=0x01,offcore_rsp=0x67f808fff
       UOPS_EXECUTED_PORT_PORT_0: event=0xa1,umask=0x01
       UOPS_EXECUTED_PORT_PORT_1: event=0xa1,umask=0x02

@@ -3,6 +3,7 @@ title: AMD EPYC and Threadripper with Zen 3
 extends: zen
 match: {vendor: AuthenticAMD, family: 0x19, models: 0x00-0x0f}
 checked: lab
+likwid: zen3
 units:
   amd_df: {counters: 4, once_per_socket: true}
   hsmp: {driver: amd_hsmp, since_linux: "5.18"}

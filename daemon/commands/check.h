@@ -6,6 +6,6 @@ namespace pmu {
 
 /// Validates the configuration, counts for a moment, and prints what came of it. Only a bad
 /// configuration is an error.
-Result<void> check(Session& session, const Options& options);
+Result<int> check(Session& session, const Options& options);
 
 }  // namespace pmu

@@ -20,13 +20,27 @@ std::string counted(std::size_t count, std::string_view one, std::string_view se
 }
 
 void add_row(std::string& text, std::string_view heading, std::string_view content) {
-  text += fmt::format("{:<15}{}\n", heading, printable(content));
+  text += report_row(heading, content);
 }
 
-void add_cause(std::string& text, const Error& error) {
-  add_row(text, "  cause", error.message);
-  if (!error.fix.empty()) add_row(text, "  fix", error.fix);
-}
+/// Writes each cause and each long fix once, and after that says where it stands.
+class Causes {
+ public:
+  /// `where` names the part of the report that is being written.
+  void add(std::string& text, const Error& error, const std::string& where) {
+    constexpr std::size_t kShortFix = 30;
+    const auto [cause, is_new_cause] = said_.try_emplace(describe(error), where);
+    if (!is_new_cause) return add_row(text, "  cause", "see " + cause->second);
+    add_row(text, "  cause", error.message);
+    if (error.fix.empty()) return;
+    const auto [fix, is_new_fix] = said_.try_emplace(error.fix, where);
+    add_row(text, "  fix",
+            is_new_fix || error.fix.size() < kShortFix ? error.fix : "see " + fix->second);
+  }
+
+ private:
+  std::map<std::string, std::string> said_;
+};
 
 void add_machine(std::string& text, const Survey& survey) {
   const auto& [machine, platform] = survey;
@@ -86,7 +100,7 @@ void add_cost(std::string& text, const CollectorPlan& plan) {
 }
 
 /// Series that many machines lack are named only if the user can do something about them.
-void add_omissions(std::string& text, const CollectorPlan& plan) {
+void add_omissions(std::string& text, const CollectorPlan& plan, Causes& causes) {
   std::vector<std::pair<Error, std::vector<std::string>>> by_cause;
   for (const Omission& omission : plan.omissions) {
     const bool is_lacking =
@@ -100,32 +114,68 @@ void add_omissions(std::string& text, const CollectorPlan& plan) {
   for (const auto& [error, series] : by_cause) {
     for (const auto& name : series)
       add_row(text, &name == series.data() ? "  leaves out" : "", name);
-    add_cause(text, error);
+    causes.add(text, error, plan.name);
   }
 }
 
 bool is_multiplexed(const Health& health) { return health.up && health.is_multiplexed(); }
 
-std::size_t add_collector(std::string& text, Collector& collector) {
+CollectorFinding finding_of(Collector& collector, const std::map<std::string, Error>& hopeless) {
+  const Health& health = collector.health();
+  CollectorFinding finding{.name = collector.plan().name, .status = health.status};
+  std::string unused;
+  finding.series = add_families(unused, *collector.snapshot(), health.up);
+  finding.state = !collector.plan().enabled             ? "off"
+                  : health.status.reason == Reason::kOk ? "ok"
+                  : health.up || finding.series > 0     ? "partly measured"
+                                                        : "not measured";
+  if (const auto cause = hopeless.find(finding.name); cause != hopeless.end()) {
+    finding.status.message = cause->second.message;
+    finding.status.fix = cause->second.fix;
+  }
+  return finding;
+}
+
+std::string summary_of(const std::vector<CollectorFinding>& findings, Causes& causes) {
+  std::string text;
+  for (const std::string state : {"ok", "partly measured", "not measured", "off"}) {
+    std::vector<std::string> names;
+    for (const CollectorFinding& finding : findings) {
+      if (finding.state == state) names.push_back(finding.name);
+    }
+    if (!names.empty())
+      add_row(text, text.empty() ? "Summary" : "", state + ": " + join(names, ", "));
+  }
+  for (const CollectorFinding& finding : findings) {
+    std::vector<std::string> names;
+    for (const CollectorFinding& other : findings) {
+      if (other.state != "ok" && other.state != "off" &&
+          describe(other.status) == describe(finding.status))
+        names.push_back(other.name);
+    }
+    if (names.size() < 2 || names.front() != finding.name) continue;
+    add_row(text, "Shared by", join(names, ", "));
+    causes.add(text, finding.status, "the summary");
+  }
+  return text;
+}
+
+void add_collector(std::string& text, Collector& collector, const CollectorFinding& finding,
+                   Causes& causes) {
   const CollectorPlan& plan = collector.plan();
   const Health& health = collector.health();
   const Reason reason = health.status.reason;
-  std::string families;
-  const std::size_t series = add_families(families, *collector.snapshot(), health.up);
-  const std::string state =
-      !plan.enabled ? "off"
-      : reason == Reason::kOk
-          ? "ok"
-          : fmt::format("{} ({})", health.up || series > 0 ? "partly measured" : "not measured",
-                        to_string(reason));
-  text += fmt::format("\n{}: {}\n", printable(plan.name), state);
+  const bool is_plain = finding.state == "ok" || finding.state == "off";
+  text += fmt::format("\n{}: {}{}\n", printable(plan.name), finding.state,
+                      is_plain ? "" : fmt::format(" ({})", to_string(reason)));
 
   const bool is_an_omission =
       !plan.problem && std::ranges::count(plan.omissions, health.status, &Omission::error) > 0;
-  if (reason != Reason::kOk && !is_an_omission) add_cause(text, health.status);
-  text += families;
-  if (series > 0) add_cost(text, plan);
-  if (!plan.problem) add_omissions(text, plan);
+  if (reason != Reason::kOk && !is_an_omission) causes.add(text, finding.status, plan.name);
+  if (add_families(text, *collector.snapshot(), health.up) > 0) add_cost(text, plan);
+  // What it would leave out is no news while it has no privilege to count anything.
+  const bool is_denied = reason == Reason::kPermissionDenied && finding.series == 0;
+  if (!plan.problem && (!is_denied || is_an_omission)) add_omissions(text, plan, causes);
   if (is_multiplexed(health)) {
     add_row(text, "  coverage",
             fmt::format("{:.0f}%: its events {}, so its counts are estimates",
@@ -134,7 +184,6 @@ std::size_t add_collector(std::string& text, Collector& collector) {
                                           : "are multiplexed with others"));
   }
   for (const auto& warning : plan.warnings) add_row(text, "  note", warning);
-  return series;
 }
 
 void add_full_units(std::string& text, CollectorSet& collector_set) {
@@ -156,13 +205,14 @@ void add_full_units(std::string& text, CollectorSet& collector_set) {
   }
   for (const auto& [family, demand] : demands) {
     if (demand.counters < demand.available) continue;
-    add_row(text, "Full unit",
-            fmt::format("{} has {} general counters and {} are taken, so {}; free it with {}",
-                        family, demand.available, demand.counters,
-                        demand.counters > demand.available
-                            ? "its events are multiplexed"
-                            : "another tool's events would be multiplexed with ours",
-                        join(demand.switches, " or ")));
+    add_row(
+        text, "Full unit",
+        fmt::format("{} has {} general counters, and {} events want one, so {}; free it with {}",
+                    family, demand.available, demand.counters,
+                    demand.counters > demand.available
+                        ? "its events are multiplexed"
+                        : "another tool's events would be multiplexed with ours",
+                    join(demand.switches, " or ")));
   }
 }
 
@@ -180,7 +230,12 @@ void add_competitors(std::string& text, CollectorSet& collector_set) {
 
 }  // namespace
 
-std::string check_report(Host& host, SourceOpener& sources, PlannedMachine planned_machine) {
+std::string report_row(std::string_view heading, std::string_view content) {
+  return fmt::format("{:<15}{}\n", heading, printable(content));
+}
+
+CheckReport check_report(Host& host, SourceOpener& sources, PlannedMachine planned_machine,
+                         const std::map<std::string, Error>& hopeless) {
   std::string text;
   add_machine(text, planned_machine.survey);
   const auto warnings = planned_machine.plan.warnings;
@@ -188,10 +243,18 @@ std::string check_report(Host& host, SourceOpener& sources, PlannedMachine plann
   collector_set.run_until(host.now() + kTrialLength);
   collector_set.read();
 
+  std::vector<CollectorFinding> findings;
+  for (Collector& collector : collector_set.collectors())
+    findings.push_back(finding_of(collector, hopeless));
+  Causes causes;
+  std::string summary = summary_of(findings, causes);
+
   std::size_t series = 0;
   std::size_t descriptors = 0;
+  auto finding = findings.begin();
   for (Collector& collector : collector_set.collectors()) {
-    series += add_collector(text, collector);
+    add_collector(text, collector, *finding, causes);
+    series += finding++->series;
     descriptors += descriptors_of(collector.plan());
   }
   text += "\n";
@@ -201,7 +264,7 @@ std::string check_report(Host& host, SourceOpener& sources, PlannedMachine plann
   add_full_units(text, collector_set);
   add_competitors(text, collector_set);
   for (const auto& warning : warnings) add_row(text, "Note", warning);
-  return text;
+  return {std::move(findings), std::move(summary), std::move(text)};
 }
 
 }  // namespace pmu

@@ -8,6 +8,7 @@
 #include "collectors/base/duration_text.h"
 #include "collectors/base/text.h"
 #include "collectors/formats/builtin_files.h"
+#include "daemon/top/screen.h"
 
 namespace pmu {
 namespace {
@@ -109,10 +110,33 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const st
               ->callback([&options, command] { options.command = command; });
 }
 
+void add_check_flags(CLI::App& command, CheckOptions& options) {
+  command.add_flag("--no-trial", options.no_trial, "Only validate, and take no counter");
+  add_choice(command, "--format", options.format, {"text", "json"}, "The report's format (text)");
+  add_repeatable(command, "--require", options.required,
+                 "End with status 2 unless these collectors are ok")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->excludes("--no-trial");
+  command.add_flag(
+      "--strict", options.strict,
+      "End with status 2 for an event, metric or group that is unknown or cannot be encoded");
+}
+
+void add_top_flags(CLI::App& command, TopOptions& options) {
+  command.add_option("URL", options.url, "A daemon to read; without one it counts by itself");
+  command.add_flag("--once", options.once, "Print one screen, and end");
+  add_choice(command, "--view", options.view, {kViews.begin(), kViews.end()},
+             "The list to start with (workloads)");
+  command.add_option("--interval", options.interval, "Between updates (1)")
+      ->type_name("SECONDS")
+      ->transform(seconds_between(0.2, 5));
+}
+
 void add_events_flags(CLI::App& command, EventsOptions& options) {
   command.add_option("PATTERN", options.pattern, "Part of a name or a description, or a glob");
   add_choice(command, "--format", options.format, {"table", "tsv"}, "The list's format (table)");
-  command.add_flag("--metrics", options.metrics, "List the catalogs' metrics instead");
+  command.add_flag("--metrics", options.metrics, "List the metrics and their groups instead");
   command.add_flag("--likwid", options.likwid, "List the names that LIKWID groups can use instead")
       ->excludes("--metrics");
 }
@@ -180,9 +204,14 @@ Result<AccelOptions> take_accel_options(std::vector<std::string>& arguments) {
 }
 
 void add_commands(CLI::App& app, Options& options) {
-  add_command(app, options, Command::kCheck, "check",
-              "Validate the configuration, and say what will be measured and why the rest will not")
-      .add_flag("--no-trial", options.no_trial, "Only validate, and take no counter");
+  add_check_flags(
+      add_command(
+          app, options, Command::kCheck, "check",
+          "Validate the configuration, and say what will be measured and why the rest will not"),
+      options.check);
+  add_top_flags(add_command(app, options, Command::kTop, "top",
+                            "Show the machine and its busiest workloads, live"),
+                options.top);
 
   add_events_flags(add_command(app, options, Command::kEvents, "events",
                                "List and search this machine's events, with their encodings"),

@@ -4,12 +4,14 @@
 #include <fnmatch.h>
 #include <spdlog/spdlog.h>
 
+#include <map>
 #include <set>
 
 #include "collectors/base/text.h"
 #include "collectors/formats/catalog_files.h"
 #include "collectors/formats/likwid_names.h"
 #include "collectors/sets/event_lookup.h"
+#include "collectors/sets/generic_names.h"
 #include "collectors/sets/named_contents.h"
 #include "daemon/process/streams.h"
 
@@ -41,7 +43,9 @@ class Lister {
   void add_kernels() {
     std::set<std::string> families;
     for (const Pmu& pmu : lookup_.machine().pmus) {
-      if (std::holds_alternative<FileSpec>(pmu.kind) || !families.insert(pmu.family).second)
+      // A file has no encoding to put in the columns of a TSV.
+      if ((tsv_ && std::holds_alternative<FileSpec>(pmu.kind)) ||
+          !families.insert(pmu.family).second)
         continue;
       for (const auto& [alias, meaning] : pmu.format->aliases) {
         const std::string name = fmt::format("{}/{}/", pmu.family, alias);
@@ -50,17 +54,51 @@ class Lister {
     }
   }
 
-  void add_likwids(const LikwidNames& names) {
+  void add_generic() {
+    for (const std::string& name : generic_event_names()) {
+      if (lookup_.catalog().find_events(name).empty())
+        add_as_written(name, "One of perf's own names.");
+    }
+  }
+
+  /// The pattern may itself be an event, such as a raw code or a name with modifiers.
+  void add_pattern_itself(const std::string& pattern) {
+    if (matched_ == 0 && lookup_.find(pattern)) add_as_written(pattern, "");
+  }
+
+  void add_groups() {
+    std::map<std::string, int> sizes;
+    for (const auto& metric : lookup_.catalog().metrics()) {
+      for (const std::string& group : metric.groups) ++sizes[group];
+    }
+    for (const auto& [group, size] : sizes) {
+      if (tsv_ || !matches(group, "")) continue;
+      list_.text +=
+          printable(fmt::format("{:<55} a group of {} for -M", group,
+                                size == 1 ? "one metric" : fmt::format("{} metrics", size))) +
+          "\n";
+    }
+  }
+
+  /// With `for_stat`, a name that several units have is written with its PMU, as -e needs it.
+  void add_likwids(const LikwidNames& names, bool for_stat = false) {
     for (const auto& [key, unit] : names.units) {
-      const std::string counters = fmt::format("On {0}0 to {0}{1}.", key, unit.counters - 1);
+      const std::string counters =
+          fmt::format("LIKWID's name, on {0}0 to {0}{1}.", key, unit.counters - 1);
       for (const auto& [name, terms] : unit.events) {
-        add(name, counters,
+        const bool needs_pmu = for_stat && terms && fits(name) && !lookup_.find(name);
+        add(needs_pmu ? fmt::format("{}/{}/", unit.pmu, name) : name, counters,
             terms ? Result<Event>{Event{.name = name, .pmu = unit.pmu, .terms = *terms}}
                   : terms.error());
       }
     }
     for (const auto& [key, unit] : names.fixed) {
-      add(unit.names.front(), fmt::format("On {}.", key), unit.choices.front());
+      const std::string counter = fmt::format("LIKWID's name, on {}.", key);
+      if (for_stat) {
+        add_as_written(unit.names.front(), counter);
+      } else {
+        add(unit.names.front(), counter, unit.choices.front());
+      }
     }
   }
 
@@ -105,15 +143,22 @@ class Lister {
     return (text.find_first_of("=+-@\"") == 0 ? "'" : "") + printable(text);
   }
 
+  bool fits(const std::string& text) const {
+    return pattern_ == "**" ||
+           ::fnmatch(pattern_.c_str(), to_lower(text).c_str(), FNM_NOESCAPE) == 0;
+  }
+
   /// A table is for people, so it is also searched by description.
   bool matches(const std::string& name, const std::string& description) {
-    const auto fits = [&](const std::string& text) {
-      return ::fnmatch(pattern_.c_str(), to_lower(text).c_str(), FNM_NOESCAPE) == 0;
-    };
-    const bool found = pattern_ == "**" || fits(name) || (!tsv_ && fits(description));
+    const bool found = fits(name) || (!tsv_ && fits(description));
     if (found) ++matched_;
     if (matched_ == 0) names_.push_back(name);
     return found;
+  }
+
+  void add_as_written(const std::string& name, const std::string& description) {
+    const auto events = lookup_.find(name);
+    add(name, description, events ? Result<Event>{events->front()} : events.error());
   }
 
   void add_line(std::string_view text) {
@@ -132,8 +177,11 @@ class Lister {
       add_line("not available: " + describe(sites.error()));
       return;
     }
-    const std::string& family = sites->front().pmu->family;
-    const auto& config = sites->front().counter.encoding.config;
+    const CounterSpec& counter = sites->front().counter;
+    const bool is_generic = counter.encoding.generic_cache >= 0;
+    const std::string family = is_generic ? "hw_cache" : sites->front().pmu->family;
+    auto config = counter.encoding.config;
+    if (is_generic) config[0] = counter.encoding.generic_cache;
     if (tsv_) {
       list_.text += fmt::format("{}\t{}\t{:#x}\t{:#x}\t{:#x}\n", cell(name), cell(family),
                                 config[0], config[1], config[2]);
@@ -143,7 +191,9 @@ class Lister {
     for (std::size_t i = 1; i < config.size(); ++i) {
       if (config[i] != 0) words += fmt::format(",config{}={:#x}", i, config[i]);
     }
-    list_.text += printable(fmt::format("{:<55} {}/{}/", name, family, words)) + "\n";
+    const std::string source =
+        counter.path.empty() ? fmt::format("{}/{}/", family, words) : counter.path;
+    list_.text += printable(fmt::format("{:<55} {}", name, source)) + "\n";
     add_line(description);
     if (const auto countable = lookup_.sites(*event); !countable) {
       add_line("not available: " + describe(countable.error()));
@@ -162,12 +212,16 @@ class Lister {
 /// The events of the catalogs and the kernel, as this machine encodes them. It opens none.
 Result<EventList> list_events(const Survey& survey, const Settings& settings,
                               const EventsOptions& options) {
-  const auto catalog = load_catalogs(settings.catalogs, survey.machine.processor);
+  auto catalog = load_catalogs(settings.catalogs, survey.machine.processor);
   if (!catalog) return catalog.error();
-  const EventLookup lookup{*catalog, survey.machine, settings.backend};
+  if (!options.likwid)
+    add_installed_catalog(settings.installed_catalog, survey.machine.processor, *catalog);
+  const std::string& likwid = survey.platform.likwid;
+  const EventLookup lookup{*catalog, survey.machine, settings.backend, likwid};
   Lister lister{lookup, options};
   if (options.metrics) {
     lister.add_metrics();
+    lister.add_groups();
   } else if (options.likwid) {
     if (survey.platform.likwid.empty()) {
       return Error{Reason::kNotSupported, "LIKWID's names are not known for this processor"};
@@ -178,6 +232,10 @@ Result<EventList> list_events(const Survey& survey, const Settings& settings,
   } else {
     lister.add_catalog();
     lister.add_kernels();
+    lister.add_generic();
+    if (!likwid.empty()) lister.add_likwids(load_likwid_names(likwid).value_or({}), true);
+    lister.add_groups();
+    lister.add_pattern_itself(options.pattern);
   }
   return lister.finish(options.pattern);
 }

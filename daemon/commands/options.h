@@ -11,7 +11,7 @@
 
 namespace pmu {
 
-enum class Command { kServe, kCheck, kRecord, kEvents, kStat, kAccel, kYield, kHistory };
+enum class Command { kServe, kCheck, kRecord, kEvents, kStat, kAccel, kYield, kHistory, kTop };
 
 struct RecordOptions {
   std::string file;
@@ -46,6 +46,20 @@ struct HistoryOptions {
   std::string format = "json";
 };
 
+struct CheckOptions {
+  bool no_trial = false;
+  bool strict = false;
+  std::string format = "text";
+  std::vector<std::string> required;
+};
+
+struct TopOptions {
+  std::string url;
+  std::string view = "workloads";
+  double interval = 1;
+  bool once = false;
+};
+
 struct YieldOptions {
   std::string file = "/run/pmu-exporter/yield";
   std::vector<std::string> command;
@@ -58,7 +72,8 @@ struct Options {
   MountPoints mounts;
   std::string replay;
   bool systemd_socket = false;
-  bool no_trial = false;
+  CheckOptions check;
+  TopOptions top;
   RecordOptions record;
   EventsOptions events;
   StatOptions stat;

@@ -11,6 +11,7 @@
 #include "daemon/config/logging.h"
 #include "daemon/http/http_server.h"
 #include "daemon/process/signals.h"
+#include "daemon/schedule/certificate_watcher.h"
 #include "daemon/schedule/replanner.h"
 #include "daemon/schedule/scheduler.h"
 #include "daemon/schedule/yield_watcher.h"
@@ -19,12 +20,6 @@
 
 namespace pmu {
 namespace {
-
-/// A part of the session, which keeps all of it alive.
-template <typename Part>
-std::shared_ptr<Part> share(const std::shared_ptr<Session>& session, Part& part) {
-  return {session, &part};
-}
 
 /// What a reload has read, beside the settings of the collectors.
 struct ReloadedFiles {
@@ -83,6 +78,7 @@ class Daemon {
     auto server = HttpServer::start(io_, std::move(http), scheduler_);
     if (!server) return server.error();
     server_ = *std::move(server);
+    watch_certificate();
     scheduler_.history()->configure(session_->config().history);
 
     // SIGQUIT is what systemd's watchdog sends when this thread hangs, so it must need no handler.
@@ -111,6 +107,12 @@ class Daemon {
       if (!session_->replays()) yield_watcher_.emplace(io_, yield_file_, scheduler_);
     }
     scheduler_.reconcile(std::move(planned_machine));
+  }
+
+  void watch_certificate() {
+    if (certificate_watcher_) return certificate_watcher_->forget_reading();
+    if (server_->uses_tls())
+      certificate_watcher_.emplace(io_, session_->config().web.config_file, *server_);
   }
 
   void finish_start(const Result<void>& planned) {
@@ -150,6 +152,7 @@ class Daemon {
 
   Result<void> commit(const ReloadedFiles& files) {
     if (auto adopted = server_->adopt(*files.access); !adopted) return adopted;
+    watch_certificate();
     configure_logging(files.log);
     scheduler_.history()->configure(files.history);
     if (files.web_changed) spdlog::warn("changes under `web` take effect at a restart");
@@ -178,6 +181,7 @@ class Daemon {
                            {.ready = [this] { return scheduler_.ready(); },
                             .works = [this](Duration limit) { return scheduler_.works(limit); }}};
   std::unique_ptr<HttpServer> server_;
+  std::optional<CertificateWatcher> certificate_watcher_;
   bool has_a_plan_ = false;
   Result<int> ending_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "daemon/commands/session.h"
 
+#include <unistd.h>
+
 #include "collectors/replay/recording_file.h"
 
 namespace pmu {
@@ -9,7 +11,10 @@ Session::Session(const Options& options, Config config, std::unique_ptr<Separati
       config_(std::move(config)),
       linux_(separation_->descriptors() != nullptr ? *separation_->descriptors() : opener_,
              options.mounts, separation_->accounts()),
-      sources_(linux_, &separation_->direct()) {}
+      sources_(linux_, &separation_->direct()) {
+  const bool is_at_a_shell = options.command != Command::kServe || ::isatty(STDERR_FILENO) != 0;
+  if (is_at_a_shell && ::geteuid() != 0) linux_.suggest_sudo();
+}
 
 Result<std::shared_ptr<Session>> Session::open(const Options& options, Config config) {
   auto separation =

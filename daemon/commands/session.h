@@ -40,4 +40,10 @@ class Session {
   std::unique_ptr<Surveyor> surveyor_;
 };
 
+/// A part of the session, which keeps all of it alive.
+template <typename Part>
+std::shared_ptr<Part> share(const std::shared_ptr<Session>& session, Part& part) {
+  return {session, &part};
+}
+
 }  // namespace pmu

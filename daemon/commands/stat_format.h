@@ -18,7 +18,7 @@ struct StatRow {
 /// What comes before the first interval. `format` is table, csv or json.
 std::string stat_header(const std::string& format);
 
-/// One interval, which ended `seconds` after the start.
+/// One interval, which ended `seconds` after the start, as csv or json.
 std::string format_interval(const std::string& format, double seconds,
                             const std::vector<StatRow>& rows);
 

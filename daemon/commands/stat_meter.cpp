@@ -15,16 +15,20 @@ namespace {
 using Definitions = std::vector<CollectorDefinition>;
 
 /// Makes each counter its rate, and each histogram its sample, over the interval.
-void show_as_rates(CollectorDefinition& collector) {
+void show_as_rates(CollectorDefinition& collector, RowStyles& styles) {
   constexpr std::string_view kTotal = "_total";
   std::erase_if(collector.metrics, [](const auto& metric) {
     return metric.lists_pci_devices || metric.names_workloads;
   });
   for (auto& metric : collector.metrics) {
     metric.buckets.clear();
-    if (std::exchange(metric.type, MetricType::kGauge) != MetricType::kCounter) continue;
+    if (std::exchange(metric.type, MetricType::kGauge) != MetricType::kCounter) {
+      styles[metric.name] = style_of(metric, false);
+      continue;
+    }
     if (metric.name.ends_with(kTotal)) metric.name.resize(metric.name.size() - kTotal.size());
     metric.name += "_per_second";
+    styles[metric.name] = style_of(metric, true);
     for (auto& series : metric.series) {
       const Formula rate = combine(Formula::Op::kDivide, Formula::named(series.role),
                                    Formula::named(std::string{kDurationName}));
@@ -34,9 +38,11 @@ void show_as_rates(CollectorDefinition& collector) {
   }
 }
 
-Result<Definitions> define_configured(const Survey& survey, const Settings& settings) {
+Result<Definitions> define_configured(const Survey& survey, const Settings& settings,
+                                      RowStyles& styles) {
   auto definitions = Surveyor::define(survey, settings);
-  if (definitions) std::ranges::for_each(*definitions, show_as_rates);
+  if (!definitions) return definitions;
+  for (auto& definition : *definitions) show_as_rates(definition, styles);
   return definitions;
 }
 
@@ -60,19 +66,18 @@ Result<void> check_refusals(const SetContents& contents) {
 }
 
 Result<Definitions> define_chosen(const Survey& survey, const StatOptions& options,
-                                  Settings& settings) {
+                                  Settings& settings, RowStyles& styles) {
   std::vector<SetSettings> sets;
   if (!options.events.empty() || !options.metrics.empty()) {
     sets.push_back({.events = options.events, .metrics = options.metrics});
   }
   for (const auto& group : options.groups) sets.push_back({.likwid_group = group});
 
-  const auto catalog = load_catalogs(settings.catalogs, survey.machine.processor);
+  auto catalog = load_catalogs(settings.catalogs, survey.machine.processor);
   if (!catalog) return catalog.error();
-  const EventLookup lookup{*catalog, survey.machine, settings.backend};
   Definitions definitions;
   for (const auto& set : sets) {
-    auto contents = contents_of(set, lookup, survey.platform);
+    auto contents = resolve_set(set, settings, survey.machine, survey.platform, *catalog);
     if (!contents) return contents.error();
     if (const auto fine = check_refusals(*contents); !fine) return fine.error();
     for (auto& entry : contents->entries) {
@@ -80,6 +85,7 @@ Result<Definitions> define_chosen(const Survey& survey, const StatOptions& optio
         entry.labels["group"] = set.likwid_group;
       }
     }
+    add_styles(*contents, *catalog, styles);
     const std::string name = fmt::format("stat {}", definitions.size());
     settings.collectors[name].enabled = true;
     definitions.push_back(define_shown(name, *std::move(contents)));
@@ -93,11 +99,13 @@ bool names_what_to_count(const StatOptions& options) {
 
 }  // namespace
 
-Result<Plan> StatMeter::plan(Surveyor& surveyor, Settings settings, const StatOptions& options) {
+Result<Plan> StatMeter::plan(Surveyor& surveyor, Settings settings, const StatOptions& options,
+                             RowStyles& styles) {
   auto survey = surveyor.survey(settings);
   if (!survey) return survey.error();
-  const auto definitions = names_what_to_count(options) ? define_chosen(*survey, options, settings)
-                                                        : define_configured(*survey, settings);
+  const auto definitions = names_what_to_count(options)
+                               ? define_chosen(*survey, options, settings, styles)
+                               : define_configured(*survey, settings, styles);
   if (!definitions) return definitions.error();
   for (const auto& definition : *definitions) {
     if (definition.workloads != WorkloadKind::kNone) continue;

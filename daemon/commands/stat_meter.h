@@ -8,6 +8,7 @@
 #include "collectors/survey/survey.h"
 #include "daemon/commands/options.h"
 #include "daemon/commands/stat_format.h"
+#include "daemon/commands/stat_styles.h"
 #include "daemon/commands/warnings.h"
 
 namespace pmu {
@@ -15,8 +16,9 @@ namespace pmu {
 /// The counters of one `stat` command, read an interval at a time.
 class StatMeter {
  public:
-  /// Fails if something that was asked for by name is wrong.
-  static Result<Plan> plan(Surveyor& surveyor, Settings settings, const StatOptions& options);
+  /// Fails if something that was asked for by name is wrong. It fills in `styles`.
+  static Result<Plan> plan(Surveyor& surveyor, Settings settings, const StatOptions& options,
+                           RowStyles& styles);
   /// Fails if nothing can be counted.
   static Result<StatMeter> open(Host& host, SourceOpener& sources, Plan plan,
                                 const StatOptions& options);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 
 #include "collectors/base/text.h"
 #include "collectors/formats/builtin_files.h"
@@ -32,6 +34,18 @@ Result<void> switch_collectors(const ConfigFlags& flags,
   return {};
 }
 
+/// It lies beside the binary in a checkout, and under the same prefix when installed.
+std::string find_installed_catalog() {
+  if (const char* chosen = ::secure_getenv("PMU_EXPORTER_EVENTS")) return chosen;
+  std::error_code missing;
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe", missing).parent_path();
+  for (const auto& place :
+       {folder / "events", folder.parent_path() / "share/pmu-exporter/events"}) {
+    if (place.is_absolute() && std::filesystem::is_directory(place, missing)) return place;
+  }
+  return "";
+}
+
 }  // namespace
 
 Result<Config> load_config(const ConfigFlags& flags) {
@@ -50,6 +64,7 @@ Result<Config> load_config(const ConfigFlags& flags) {
 
   Settings& settings = config->settings;
   override_with(flags.catalogs, settings.catalogs);
+  settings.installed_catalog = find_installed_catalog();
   override_with(flags.platform_files, settings.platform_files);
   if (!flags.backend.empty()) {
     settings.backend = flags.backend == "direct" ? Backend::kDirect : Backend::kPerf;

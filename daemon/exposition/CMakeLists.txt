@@ -1,3 +1,2 @@
 pkg_check_modules(prometheus_core REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
-pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
 pmu_library(exposition PUBLIC pmu_model PRIVATE PkgConfig::prometheus_core PkgConfig::libdeflate)

@@ -1,1 +1,1 @@
-pmu_library(figures PUBLIC pmu_exposition)
+pmu_library(figures PUBLIC pmu_exposition PRIVATE simdjson::simdjson)

@@ -137,6 +137,7 @@ void add_power_and_io(PlaceReader& here) {
     here.add(fmt::format("throttled-{}", cause), title, "share",
              [&] { return here.highest_rate(kThrottled, one); });
   }
+  here.add("throttled", "Throttled", "share", [&] { return here.highest_rate(kThrottled); });
   here.add("ioRead", "Read by devices", "B/s", [&] { return here.rate(kIoRead); });
   here.add("ioWritten", "Written by devices", "B/s", [&] { return here.rate(kIoWritten); });
 }
@@ -159,6 +160,8 @@ class OverviewMaker {
   std::vector<Place> places() && {
     add_sockets();
     add_links();
+    add_cpus();
+    add_channels();
     add_busiest_first(&OverviewMaker::add_ports, {"written"});
     add_busiest_first(&OverviewMaker::add_accelerators, {"busy", "input"});
     add_busiest_first(&OverviewMaker::add_workloads, {"cpus"});
@@ -218,6 +221,59 @@ class OverviewMaker {
       here.add("sent", "Sent", "B/s", [&] { return here.rate(kSent); });
       if (here.has(kLinkBusy))
         here.add("busy", "Busy", "share", [&] { return here.highest_rate(kLinkBusy); });
+      places_.push_back(std::move(here).finish());
+    }
+  }
+
+  /// There may be a thousand, so each family is gone through once.
+  void add_cpus() {
+    std::map<int, std::map<std::string, double>> rates;
+    std::map<int, std::string> sockets;
+    for (const Metric metric : {kInstructions, kCycles, kReferenceCycles}) {
+      for (const RateWindow::Series& series : window_.select(metric.family)) {
+        const auto cpu = parse_int(label(*series.labels, "cpu"));
+        if (!cpu || series.is_gone) continue;
+        rates[*cpu][metric.family] = series.rate;
+        sockets[*cpu] = label(*series.labels, "socket");
+      }
+    }
+    if (rates.empty()) return;
+    PlaceReader machine = reader("", "", "", {});
+    const double ticks = machine.rate(kTsc) / machine.value(kCpus, {{"state", "counted"}});
+    const double coverage = coverage_of("core", window_);
+    for (auto& [cpu, own] : rates) {
+      const double reference = own.try_emplace(kReferenceCycles.family, std::nan("")).first->second;
+      const double cycles = own.try_emplace(kCycles.family, std::nan("")).first->second;
+      const double instructions = own.try_emplace(kInstructions.family, std::nan("")).first->second;
+      places_.push_back(
+          {"cpu",
+           std::to_string(cpu),
+           fmt::format("CPU {}", cpu),
+           sockets[cpu],
+           {{"busy", "Busy", "share", reference / ticks, "core", coverage},
+            {"ipc", "Instructions per cycle", "", instructions / cycles, "core", coverage},
+            {"clock", "Clock while busy", "Hz", cycles / reference * ticks, "core", coverage},
+            {"instructions", "Instructions", "/s", instructions, "core", coverage}}});
+    }
+  }
+
+  void add_channels() {
+    const bool is_unsplit = !window_.select(kTransferred.family).empty();
+    const auto all =
+        window_.select((is_unsplit ? kTransferred : kRead).family, {{"technology", "ddr"}});
+    std::vector<Labels> parts = distinct(all, {"socket", "controller", "channel"});
+    if (parts.empty()) parts = distinct(all, {"socket", "controller"});
+    for (Labels& where : parts) {
+      const std::string part = where.contains("channel") ? "channel" : "controller";
+      where["technology"] = "ddr";
+      PlaceReader here = reader("channel", where.at(part), part + " " + where.at(part), where);
+      here.add("memory", "Memory bandwidth", "B/s", [&] {
+        return is_unsplit ? here.rate(kTransferred) : here.rate(kRead) + here.rate(kWritten);
+      });
+      if (!is_unsplit) {
+        here.add("read", "Read", "B/s", [&] { return here.rate(kRead); });
+        here.add("written", "Written", "B/s", [&] { return here.rate(kWritten); });
+      }
       places_.push_back(std::move(here).finish());
     }
   }
@@ -296,11 +352,15 @@ class OverviewMaker {
 
 }  // namespace
 
-bool feeds_figures(std::string_view collector) {
+std::vector<std::string> collectors_with_figures(const std::vector<CollectorState>& states) {
   constexpr std::array kCollectors{"accelerator",  "cache",      "cgroup", "core",  "flops",
                                    "interconnect", "io",         "memory", "power", "software",
                                    "thermal",      "throttling", "topdown"};
-  return std::ranges::count(kCollectors, collector) > 0;
+  std::vector<std::string> names;
+  for (const char* name : kCollectors) {
+    if (std::ranges::count(states, name, &CollectorState::name) > 0) names.emplace_back(name);
+  }
+  return names;
 }
 
 Overview make_overview(const RateWindow& window, const std::vector<CollectorState>& states) {
@@ -318,6 +378,9 @@ Overview make_overview(const RateWindow& window, const std::vector<CollectorStat
       .places = OverviewMaker{window, states}.places()};
   if (only("pmu_exporter_replay_info").second == 1)
     overview.notices.emplace_back("This is a replay of a recording, not this machine.");
+  if (only(kRead.family).first.contains("traffic"))
+    overview.notices.emplace_back(
+        "Memory and link traffic is the cores' alone, without devices and GPUs.");
   if (only("pmu_exporter_config_last_reload_successful").second == 0)
     overview.notices.emplace_back(
         "The last reload failed, so an older configuration is in force. The log says why.");

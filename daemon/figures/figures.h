@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "daemon/figures/collector_state.h"
@@ -9,8 +9,8 @@
 
 namespace pmu {
 
-/// Whether any figure comes from the collector.
-bool feeds_figures(std::string_view collector);
+/// The names, sorted, of those collectors that any figure comes from.
+std::vector<std::string> collectors_with_figures(const std::vector<CollectorState>& states);
 
 /// The one definition of the figures that people are shown.
 Overview make_overview(const RateWindow& window, const std::vector<CollectorState>& states);

@@ -27,12 +27,7 @@ void FiguresRoute::scrape() {
   // A viewer polls every 2 s, and a collector that is stuck must not make the rest look stale.
   constexpr Duration kAllowed = std::chrono::seconds{1};
   // Asking for no more leaves the windows of the user's own sets to Prometheus.
-  std::vector<std::string> collectors;
-  for (const CollectorState& state : provider_.states()) {
-    if (feeds_figures(state.name)) collectors.push_back(state.name);
-  }
-  std::ranges::sort(collectors);
-  provider_.scrape(std::move(collectors), kAllowed,
+  provider_.scrape(collectors_with_figures(provider_.states()), kAllowed,
                    [&io = io_, weak = weak_from_this()](Snapshots page) {
                      boost::asio::post(io, [weak, page = std::move(page)] {
                        if (const auto self = weak.lock()) self->answer_all(page);

@@ -6,25 +6,10 @@
 
 #include "collectors/base/result.h"
 #include "collectors/base/time.h"
+#include "daemon/http/daemon_url.h"
 #include "daemon/http/message.h"
 
 namespace pmu {
-
-/// Where a daemon is.
-struct DaemonUrl {
-  bool uses_tls = false;
-  std::string credentials;  ///< "user:password", or empty.
-  std::string host;
-  std::string port;
-  std::string prefix;  ///< Of its routes, behind a proxy. It does not end with a slash.
-
-  /// Without the credentials.
-  std::string text() const;
-};
-
-/// Takes `node`, `node:port` or a URL, also that of /metrics or /history. The port is 10768 unless
-/// the URL has one, or has a prefix.
-Result<DaemonUrl> parse_daemon_url(std::string_view text);
 
 /// Gets a route, hands over its body piece by piece, and gives the headers. Any status but 200 is
 /// an error, with the daemon's own words. Each step may take `patience`.

@@ -37,13 +37,18 @@ struct WebAccess {
   std::shared_ptr<const TlsContext> tls;
   Users users;
   Headers headers;
+  RateLimit rate_limit;
+  std::vector<std::string> warnings;
 };
 
 Result<std::shared_ptr<const WebAccess>> load_web_access(const std::string& path) {
   if (path.empty()) return std::make_shared<const WebAccess>();
   auto config = load_web_config(path);
   if (!config) return config.error();
-  WebAccess access{.users = std::move(config->users), .headers = std::move(config->headers)};
+  WebAccess access{.users = std::move(config->users),
+                   .headers = std::move(config->headers),
+                   .rate_limit = config->rate_limit,
+                   .warnings = std::move(config->warnings)};
   if (config->tls) {
     auto tls = TlsContext::create(*std::move(config->tls));
     if (!tls) return tls.error();
@@ -72,6 +77,10 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
     }
     if (access_.tls && access_.tls->settings() == next.tls->settings()) next.tls = access_.tls;
     const bool tls_changed = next.tls != access_.tls;
+    if (next.rate_limit != access_.rate_limit) rate_owed_ = {};
+    if (next.warnings != access_.warnings) {
+      for (const std::string& warning : next.warnings) spdlog::warn("{}", warning);
+    }
     access_ = std::move(next);
     if (tls_changed) {
       // These were let in under the old rules.
@@ -85,8 +94,11 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
     TlsSettings settings = access_.tls->settings();
     settings.certificates = renewed.tls->settings().certificates;
     settings.key = renewed.tls->settings().key;
+    if (settings == access_.tls->settings()) return;
     if (auto tls = TlsContext::create(std::move(settings))) {
-      (void)adopt({*std::move(tls), access_.users, access_.headers});
+      WebAccess next = access_;
+      next.tls = *std::move(tls);
+      if (adopt(std::move(next))) spdlog::info("serving the renewed certificate");
     }
   }
 
@@ -162,6 +174,11 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
   }
 
   void on_request(Request request, const std::shared_ptr<Connection>& connection) override {
+    if (!access_.rate_limit.admits(std::chrono::steady_clock::now().time_since_epoch(),
+                                   rate_owed_)) {
+      connection->respond(text_response(429, "There are more requests than rate_limit allows."));
+      return;
+    }
     if (access_.users.empty()) {
       routes_.answer(request, connection);
       return;
@@ -195,6 +212,7 @@ class HttpServer::State : public ConnectionOwner, public std::enable_shared_from
   HttpLimits limits_;
   std::string config_file_;
   WebAccess access_;
+  Duration rate_owed_{};
   Routes routes_;
   std::shared_ptr<PasswordChecker> passwords_;
   std::list<Listener> listeners_;
@@ -207,7 +225,9 @@ Result<void> check_http_settings(const HttpSettings& settings) {
   for (const std::string& address : settings.listen_addresses) {
     if (const auto parsed = parse_listen_address(address); !parsed) return parsed.error();
   }
-  if (const auto access = load_web_access(settings.web_config_file); !access) return access.error();
+  const auto access = load_web_access(settings.web_config_file);
+  if (!access) return access.error();
+  for (const std::string& warning : (*access)->warnings) spdlog::warn("{}", warning);
   return check_telemetry_path(settings.telemetry_path);
 }
 

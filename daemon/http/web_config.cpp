@@ -15,8 +15,14 @@ namespace pmu {
 namespace {
 
 constexpr std::size_t kPemSizeLimit = std::size_t{1} << 20;
-/// A check at this cost takes about a second, and stopping the daemon waits for it.
-constexpr int kHighestBcryptCost = 14;
+/// It is the highest that htpasswd makes. A check then takes seconds, and stopping waits for it.
+constexpr int kHighestBcryptCost = 17;
+
+using WebWarnings = std::vector<std::string>;
+
+void warn_of(const Yaml& value, std::string_view text, WebWarnings& warnings) {
+  warnings.push_back(printable(fmt::format("{}: {}", value.where(), text)));
+}
 
 /// Yaml's own complaint would quote the text that it found, which here may be a secret.
 bool has_entries(const Yaml& section, std::string_view name) {
@@ -40,15 +46,16 @@ T named(const Yaml& value, const std::vector<std::pair<std::string, T>>& choices
 }
 
 /// PEM text that is given in place under `key`, or in the file that `key`_file names.
-Pem read_pem(const Yaml& section, const std::string& key, const std::string& folder) {
+Pem read_pem(const Yaml& section, const std::string& key, const std::string& folder,
+             WebWarnings& warnings) {
   const Yaml in_place = section[key];
   const Yaml file = section[key + "_file"];
   const std::string name = file.text();
   if (name.empty()) return {in_place.text(), fmt::format("{}: {}", in_place.where(), key)};
 
-  if (!in_place.text().empty()) {
-    file.fail(fmt::format("give {0} or {0}_file, not both", key));
-  } else if (name.find("-----") != std::string::npos || name.find('\n') != std::string::npos) {
+  if (!in_place.text().empty())
+    warn_of(in_place, fmt::format("{0} is ignored, since there is a {0}_file", key), warnings);
+  if (name.find("-----") != std::string::npos || name.find('\n') != std::string::npos) {
     file.fail(fmt::format("{0}_file must name a file; put PEM text under '{0}'", key));
   } else {
     const std::string path = name.starts_with('/') ? name : folder + name;
@@ -60,17 +67,19 @@ Pem read_pem(const Yaml& section, const std::string& key, const std::string& fol
   return {};
 }
 
-void read_client_rules(const Yaml& section, const std::string& folder, TlsSettings& tls) {
+void read_client_rules(const Yaml& section, const std::string& folder, TlsSettings& tls,
+                       WebWarnings& warnings) {
   const Yaml type = section["client_auth_type"];
   tls.client_auth = named<ClientAuth>(
       type,
       {{"NoClientCert", {}},
        {"RequestClientCert", {.asked = true}},
        {"RequireAnyClientCert", {.asked = true, .required = true}},
+       {"RequireClientCert", {.asked = true, .required = true}},
        {"VerifyClientCertIfGiven", {.asked = true, .verified = true}},
        {"RequireAndVerifyClientCert", {.asked = true, .required = true, .verified = true}}},
       {});
-  tls.client_authorities = read_pem(section, "client_ca", folder);
+  tls.client_authorities = read_pem(section, "client_ca", folder, warnings);
   const Yaml names = section["client_allowed_sans"];
   tls.allowed_client_names = names.texts();
 
@@ -78,7 +87,12 @@ void read_client_rules(const Yaml& section, const std::string& folder, TlsSettin
   if (tls.client_auth.verified && !has_authorities) {
     type.fail("verifying clients needs client_ca_file");
   }
-  if (has_authorities && !tls.client_auth.verified) {
+  if (has_authorities && tls.client_auth.asked && !tls.client_auth.verified) {
+    warn_of(type,
+            "this takes any client's certificate; only RequireAndVerifyClientCert checks it "
+            "against the client CA",
+            warnings);
+  } else if (has_authorities && !tls.client_auth.verified) {
     type.fail(
         "the client CA would not be used; set client_auth_type to RequireAndVerifyClientCert");
   }
@@ -89,10 +103,15 @@ void read_client_rules(const Yaml& section, const std::string& folder, TlsSettin
   }
 }
 
-void read_protocol_rules(const Yaml& section, TlsSettings& tls) {
+void read_protocol_rules(const Yaml& section, TlsSettings& tls, WebWarnings& warnings) {
   const std::vector<std::pair<std::string, TlsVersion>> versions = {{"TLS12", TlsVersion::k12},
                                                                     {"TLS13", TlsVersion::k13}};
-  tls.min_version = named(section["min_version"], versions, tls.min_version);
+  const Yaml least = section["min_version"];
+  if (const std::string name = to_lower(trim(least.text())); name == "tls10" || name == "tls11") {
+    warn_of(least, "versions before TLS12 are not offered", warnings);
+  } else {
+    tls.min_version = named(least, versions, tls.min_version);
+  }
   tls.max_version = named(section["max_version"], versions, tls.max_version);
   if (tls.max_version < tls.min_version) {
     section["max_version"].fail("max_version is below min_version");
@@ -114,18 +133,19 @@ void read_protocol_rules(const Yaml& section, TlsSettings& tls) {
   }
 }
 
-std::optional<TlsSettings> read_tls(const Yaml& section, const std::string& folder) {
+std::optional<TlsSettings> read_tls(const Yaml& section, const std::string& folder,
+                                    WebWarnings& warnings) {
   if (!has_entries(section, "tls_server_config") || section.entries().empty()) return std::nullopt;
   section.allow_keys({"cert_file", "cert", "key_file", "key", "client_auth_type", "client_ca_file",
                       "client_ca", "client_allowed_sans", "min_version", "max_version",
                       "cipher_suites", "prefer_server_cipher_suites", "curve_preferences"});
   TlsSettings tls{.where = section.where(),
-                  .certificates = read_pem(section, "cert", folder),
-                  .key = read_pem(section, "key", folder)};
+                  .certificates = read_pem(section, "cert", folder, warnings),
+                  .key = read_pem(section, "key", folder, warnings)};
   if (tls.certificates.text.empty()) section.fail("tls_server_config needs cert_file");
   if (tls.key.text.empty()) section.fail("tls_server_config needs key_file");
-  read_client_rules(section, folder, tls);
-  read_protocol_rules(section, tls);
+  read_client_rules(section, folder, tls, warnings);
+  read_protocol_rules(section, tls, warnings);
   return tls;
 }
 
@@ -145,13 +165,24 @@ Headers read_headers(const Yaml& section) {
   return headers;
 }
 
-Headers read_http(const Yaml& section) {
+Headers read_http(const Yaml& section, WebWarnings& warnings) {
   if (!has_entries(section, "http_server_config")) return {};
   section.allow_keys({"headers", "http2"});
   if (section["http2"].flag()) {
-    section["http2"].fail("HTTP/2 is not implemented; set http2 to false, or leave it out");
+    warn_of(section["http2"], "HTTP/2 is not offered, so clients use HTTP/1.1", warnings);
   }
   return read_headers(section["headers"]);
+}
+
+RateLimit read_rate_limit(const Yaml& section, WebWarnings& warnings) {
+  if (!has_entries(section, "rate_limit")) return {};
+  section.allow_keys({"interval", "burst"});
+  RateLimit limit{section["interval"].duration(), section["burst"].small_integer()};
+  if (limit.interval > Duration::zero() && limit.burst < 1) {
+    warn_of(section, "without a burst no request would be let in, so it is taken as 1", warnings);
+    limit.burst = 1;
+  }
+  return limit;
 }
 
 /// The cost of a hash such as $2y$10$ and 53 letters, or nothing if it is no bcrypt hash.
@@ -195,10 +226,12 @@ Result<WebConfigFile> load_web_config(const std::string& path) {
   WebConfigFile config;
   if (has_entries(*file, "the web configuration")) {
     const Yaml& root = *file;
-    root.allow_keys({"tls_server_config", "http_server_config", "basic_auth_users"});
+    root.allow_keys({"tls_server_config", "http_server_config", "basic_auth_users", "rate_limit"});
     const std::string folder = path.substr(0, path.rfind('/') + 1);
-    config = {read_tls(root["tls_server_config"], folder), read_users(root["basic_auth_users"]),
-              read_http(root["http_server_config"])};
+    config.tls = read_tls(root["tls_server_config"], folder, config.warnings);
+    config.users = read_users(root["basic_auth_users"]);
+    config.headers = read_http(root["http_server_config"], config.warnings);
+    config.rate_limit = read_rate_limit(root["rate_limit"], config.warnings);
   }
   if (const auto status = file->status(); !status) return status.error();
   return config;

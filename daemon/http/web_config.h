@@ -3,9 +3,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "collectors/base/result.h"
 #include "daemon/http/message.h"
+#include "daemon/http/rate_limit.h"
 #include "daemon/http/tls_context.h"
 
 namespace pmu {
@@ -18,6 +20,8 @@ struct WebConfigFile {
   std::optional<TlsSettings> tls;
   Users users;  ///< If there are none, no password is asked for.
   Headers headers;
+  RateLimit rate_limit;
+  std::vector<std::string> warnings;  ///< What it asks for that is harmless to ignore.
 };
 
 /// No error quotes a password, a hash or a key, wherever in the file it was put.

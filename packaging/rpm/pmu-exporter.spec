@@ -12,6 +12,7 @@ Summary: Prometheus exporter for hardware counters
 License: Apache-2.0
 AutoReqProv: no
 Requires: systemd
+Recommends: pmu-exporter-events
 Requires(post): systemd
 
 %description

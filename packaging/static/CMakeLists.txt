@@ -16,7 +16,6 @@ add_custom_command(
           libfmt-dev libspdlog-dev libsimdjson-dev prometheus-cpp-dev
   DEPENDS fetch-sources VERBATIM)
 
-find_package(simdjson REQUIRED)
 add_library(pmu_third_party STATIC EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(pmu_third_party PRIVATE spdlog::spdlog simdjson::simdjson)
 target_compile_options(pmu_third_party PRIVATE -w)
@@ -42,6 +41,7 @@ list(TRANSFORM archives REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE file
 add_executable(pmu-exporter-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:pmu-exporter> name_service.cpp)
 add_dependencies(pmu-exporter-static pmu-exporter ${archives})
 target_link_libraries(pmu-exporter-static PRIVATE
-  -Wl,--start-group ${files} -Wl,--end-group -lyaml-cpp ssl crypto crypt deflate cap bpf elf z sqlite3)
+  -Wl,--start-group ${files} -Wl,--end-group -lyaml-cpp ssl crypto crypt deflate cap bpf elf z sqlite3
+  ncursesw tinfo)
 target_link_options(pmu-exporter-static PRIVATE -static-pie LINKER:--gc-sections,-z,relro,-z,now)
 set_target_properties(pmu-exporter-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

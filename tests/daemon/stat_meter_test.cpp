@@ -15,7 +15,9 @@ class Stat : public testing::Test {
  protected:
   StatMeter open(const std::string& event) {
     const StatOptions options{.events = {event}};
-    return *StatMeter::open(host, sources_, *StatMeter::plan(surveyor_, {}, options), options);
+    RowStyles styles;
+    return *StatMeter::open(host, sources_, *StatMeter::plan(surveyor_, {}, options, styles),
+                            options);
   }
 
   void wait(StatMeter& meter, int seconds) {

@@ -4,6 +4,7 @@
 
 #include "collectors/formats/builtin_files.h"
 #include "tests/docs/generated_pages.h"
+#include "tests/docs/likwid_counts.h"
 #include "tests/docs/markdown.h"
 #include "tests/rig/rig.h"
 
@@ -18,6 +19,10 @@ own PMU drivers. `pmu-exporter check` says which platform a machine is, and what
 )";
 
 constexpr const char* kLegend = R"(
+Those that are not in the lab are tested on made-up sysfs trees. "LIKWID groups" counts the groups that LIKWID
+ships whose every name is known with no catalog. Emerald Rapids' count is for Sapphire Rapids' groups, and
+Zen 5's comes from reading its groups, which the tests do not have.
+
 The files for Hygon and for "any other" processor give only what the kernel describes: instructions, cycles,
 software events, energy and temperature, and on Intel's the last-level cache and memory traffic.
 
@@ -29,6 +34,11 @@ takes in each PMU instance, of those that the watchdog leaves; events that need 
 when the defaults leave no counter in it for another tool. [`accelerator`](collectors/accelerator.md)
 is left out: it depends on the devices, whatever the processor.
 )";
+
+std::string likwid_groups_of(const Platform& platform) {
+  const auto* count = std::ranges::find(kLikwidCounts, platform.likwid, &LikwidCount::names);
+  return count == kLikwidCounts.end() ? "none" : fmt::format("{} of {}", count->known, count->all);
+}
 
 bool has_family(const CollectorPlan& plan, const std::string& name) {
   return std::ranges::count(*plan.layout, name, &Family::name) > 0;
@@ -152,7 +162,7 @@ std::string platform_reference() {
     text += table_row({platform.title,
                        fmt::format("[{0}](../config/platforms/{0}.yaml)", platform.name),
                        std::string{describe(platform.checked)}, yes_if(platform.registers),
-                       yes_if(platform.likwid)});
+                       likwid_groups_of(platform)});
     if (!is_for_known_models(platform)) continue;
     const std::string section = section_of(platform);
     add_once(sections, section);

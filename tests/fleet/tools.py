@@ -14,10 +14,10 @@ from harness import EXPORTER, ROOT
 CHART = ROOT / "deploy/helm/pmu-exporter"
 
 
-def package(ending: str) -> Path:
+def package(ending: str, name: str = "pmu-exporter") -> Path:
     """The one in $PMU_PACKAGES, or else beside the binary."""
     folder = Path(os.environ.get("PMU_PACKAGES", EXPORTER.parent)).resolve()
-    found = list(folder.glob(f"pmu-exporter*.{ending}"))
+    found = list(folder.glob(f"{name}[-_][0-9]*.{ending}"))
     assert len(found) == 1, f"wanted one .{ending} in {folder}; build the target `package`"
     return found[0]
 

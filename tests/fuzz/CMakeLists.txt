@@ -1,10 +1,11 @@
 # Some parsers come by their sources, since their libraries would bring the whole daemon with them.
 add_library(pmu_fuzz_targets STATIC targets.cpp small_machine.cpp
             ${PROJECT_SOURCE_DIR}/collectors/replay/recording_file.cpp
-            ${PROJECT_SOURCE_DIR}/daemon/http/request_fields.cpp
+            ${PROJECT_SOURCE_DIR}/daemon/http/request_fields.cpp ${PROJECT_SOURCE_DIR}/daemon/http/daemon_url.cpp
+            ${PROJECT_SOURCE_DIR}/daemon/figures/figures_json.cpp
             ${PROJECT_SOURCE_DIR}/daemon/history/block.cpp ${PROJECT_SOURCE_DIR}/daemon/history/query.cpp
             ${PROJECT_SOURCE_DIR}/daemon/exposition/gzip.cpp)
-target_link_libraries(pmu_fuzz_targets PUBLIC pmu_host pmu_sets PkgConfig::libdeflate)
+target_link_libraries(pmu_fuzz_targets PUBLIC pmu_host pmu_sets PkgConfig::libdeflate simdjson::simdjson)
 
 add_library(pmu_fuzz_entry OBJECT fuzzer.cpp)
 target_link_libraries(pmu_fuzz_entry PUBLIC pmu_fuzz_targets)

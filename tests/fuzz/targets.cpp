@@ -20,7 +20,9 @@
 #include "collectors/sets/opcode_contents.h"
 #include "collectors/sets/set_definition.h"
 #include "daemon/exposition/gzip.h"
+#include "daemon/figures/figures_json.h"
 #include "daemon/history/query.h"
+#include "daemon/http/daemon_url.h"
 #include "daemon/http/request_fields.h"
 #include "tests/fuzz/small_machine.h"
 
@@ -180,11 +182,23 @@ void fuzz_history(std::string_view bytes) {
   (void)unpack_names(block);
 }
 
+void fuzz_figures(std::string_view bytes) {
+  const auto overview = parse_overview(bytes);
+  if (!accepted(overview)) return;
+  for (const Place& place : overview->places)
+    require(place.title == printable(place.title), "a name that drives the terminal");
+  require(accepted(parse_overview(to_json(*overview))),
+          "figures cannot be read once they are written again");
+}
+
 void fuzz_request(std::string_view bytes) {
   if (const auto target = parse_target(bytes)) {
     require(std::ranges::is_sorted(target->collectors), "collectors out of order");
   }
   prefers_gzip(bytes);
+  if (const auto url = parse_daemon_url(bytes)) {
+    require(!url->host.empty() && !url->port.empty(), "a URL that leads nowhere");
+  }
   if (const auto time = scrape_time_allowed(bytes)) {
     require(*time >= Duration::zero() && *time <= kLongestScrapeTime, "a scrape without limit");
   }
@@ -197,6 +211,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"catalog", fuzz_catalog},
       {"cgroup_name", fuzz_cgroup_name},
       {"event", fuzz_event},
+      {"figures", fuzz_figures},
       {"formula", fuzz_formula},
       {"history", fuzz_history},
       {"kernel_text", fuzz_kernel_text},

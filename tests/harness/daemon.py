@@ -11,6 +11,8 @@ from harness.page import Page
 from harness.process import PATIENCE, ROOT, Server, fetch, free_port
 
 EXPORTER = Path(os.environ.get("PMU_EXPORTER", ROOT / "build/release/pmu-exporter")).resolve()
+# No test may depend on whether the build folder has the installed catalog.
+os.environ.setdefault("PMU_EXPORTER_EVENTS", "")
 
 
 def run_exporter(*arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:

@@ -1,3 +1,5 @@
+#include "daemon/http/web_config.h"
+
 #include <gmock/gmock.h>
 
 #include "collectors/base/text.h"
@@ -33,6 +35,34 @@ class WebConfig : public testing::Test {
   const Identity host = issue(authority, "IP:127.0.0.1");
   ScratchFolder folder;
 };
+
+TEST_F(WebConfig, WhatIsHarmlessToIgnoreLoadsWithAWarning) {
+  for (const std::string& text :
+       {std::string{"http_server_config: {http2: true}"}, tls + "  min_version: TLS10",
+        tls + "  cert: other",
+        tls + "  client_auth_type: RequireClientCert\n  client_ca_file: a.crt"}) {
+    const auto config = load_web_config(folder.write("web.yml", text));
+    ASSERT_TRUE(config) << config.error().message;
+    EXPECT_EQ(config->warnings.size(), 1) << text;
+  }
+  EXPECT_THAT(complaint(tls + "  max_version: TLS11"), HasSubstr("TLS12"));
+}
+
+TEST_F(WebConfig, TheRateLimitHoldsForAllRoutesTogether) {
+  TestServer server{{.web_config = "rate_limit: {interval: 1h, burst: 2}"}};
+  EXPECT_EQ(server.get("/metrics").status, 200);
+  EXPECT_EQ(server.get("/-/healthy").status, 200);
+  EXPECT_EQ(server.get("/metrics").status, 429);
+}
+
+TEST(RateLimit, RefillsByOneEachIntervalAndNoFurtherThanTheBurst) {
+  const RateLimit limit{std::chrono::seconds{2}, 2};
+  Duration owed{};
+  std::string answers;
+  for (const int second : {10, 10, 10, 11, 12, 12, 100, 100, 100})
+    answers += limit.admits(std::chrono::seconds{second}, owed) ? 'y' : 'n';
+  EXPECT_EQ(answers, "yynnynyyn");
+}
 
 TEST_F(WebConfig, EmptyPartsAskForNothing) {
   for (const char* text : {"", "# later\n", "---\n", "tls_server_config:\nbasic_auth_users: {}\n",
@@ -83,8 +113,7 @@ TEST_F(WebConfig, EachMistakeIsRefusedWithItsLineAndCause) {
   const std::string headers = "http_server_config:\n  headers:\n    ";
   const std::vector<std::tuple<std::string, int, std::string>> cases = {
       {"basic_auth_user: {}", 1, "did you mean 'basic_auth_users'?"},
-      {"rate_limit: {burst: 3}", 1, "unknown key 'rate_limit'"},
-      {"http_server_config:\n  http2: true", 2, "HTTP/2 is not implemented"},
+      {"rate_limit: {brust: 3}", 1, "did you mean 'burst'?"},
       {headers + "Content-Length: 0", 3, "unknown key"},
       {headers + "X-Frame-Options: allow", 3, "deny, sameorigin"},
       {headers + R"(X-XSS-Protection: "1\r\nSet-Cookie: a")", 3, "one line"},
@@ -97,8 +126,7 @@ TEST_F(WebConfig, EachMistakeIsRefusedWithItsLineAndCause) {
       {"tls_server_config:\n  cert_file: cut.crt\n  key_file: a.key", 2, "damaged certificate"},
       {"tls_server_config:\n  cert_file: a.crt\n  key_file: a.crt", 3, "holds no private key"},
       {"tls_server_config:\n  cert_file: a.crt\n  key_file: locked.key", 3, "passphrase"},
-      {tls + "  key: x", 3, "not both"},
-      {tls + "  min_version: TLS10", 4, "TLS12, TLS13"},
+      {tls + "  min_version: SSL3", 4, "TLS12, TLS13"},
       {tls + "  min_version: TLS13\n  max_version: TLS12", 5, "below min_version"},
       {tls + "  cipher_suites: [AES128-SHA]", 4, "unknown cipher suite"},
       {tls + "  cipher_suites: [TLS_ECDHE_ECDSA_WITH_NULL_SHA]", 4, "unknown cipher suite"},
@@ -109,7 +137,7 @@ TEST_F(WebConfig, EachMistakeIsRefusedWithItsLineAndCause) {
       {tls + "  client_allowed_sans: [a]", 4, "needs client_auth_type"},
       {tls + verify + "  client_ca_file: a.crt\n  client_allowed_sans: []", 6, "lists no name"},
       {"basic_auth_users:\n  alice:", 2, "bcrypt hash"},
-      {"basic_auth_users:\n  alice: $2y$31$" + std::string(53, 'a'), 2, "from 4 to 14"},
+      {"basic_auth_users:\n  alice: $2y$31$" + std::string(53, 'a'), 2, "from 4 to 17"},
   };
   for (const auto& [text, line, cause] : cases) {
     EXPECT_THAT(complaint(text), testing::AllOf(HasSubstr("web.yml:" + std::to_string(line) + ": "),

@@ -48,8 +48,9 @@ TEST(ArmEventList, HasTheCodeOfEveryEventThatAPlatformGivesByItsCode) {
               source.pmu == "software" || !seen.insert(counter.event).second) {
             continue;
           }
-          // Linux lists this one, as 0x8162, only after 6.12.
-          if (counter.event == "STALL_FRONTEND_FLUSH") continue;
+          // Linux lists these two only after 6.12.
+          if (counter.event == "STALL_FRONTEND_FLUSH" || counter.event == "STALL_BACKEND_MEMBOUND")
+            continue;
           const auto listed = catalog.find_events(counter.event);
           ASSERT_EQ(listed.size(), 1) << platform.name << ": " << counter.event;
           EXPECT_EQ(lookup.sites(listed[0]->event)->front().counter.encoding, counter.encoding)

@@ -15,7 +15,9 @@ const std::string kAmendsIceLake = "name: icelake-sp\nextends: icelake-sp\n";
 std::string report_of(const FakeMachine& machine, const Settings& settings = {}) {
   FakeHost host{machine};
   Sources sources{host, nullptr};
-  return check_report(host, sources, *Surveyor{host}.plan_machine(settings));
+  const CheckReport report =
+      check_report(host, sources, *Surveyor{host}.plan_machine(settings), {});
+  return report.summary + report.details;
 }
 
 class UserFile : public testing::Test {
@@ -210,7 +212,7 @@ TEST(Check, WithoutPrivilegeFillsNoUnitAndTellsWhatIsStillMeasured) {
   FakeHost host{server("icelake-sp")};
   host.set_privileges({});
   Sources sources{host, nullptr};
-  EXPECT_THAT(check_report(host, sources, *Surveyor{host}.plan_machine({})),
+  EXPECT_THAT(check_report(host, sources, *Surveyor{host}.plan_machine({}), {}).details,
               AllOf(Not(HasSubstr("Full unit")), HasSubstr("core: not measured"),
                     HasSubstr("power: partly measured")));
 }

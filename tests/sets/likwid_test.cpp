@@ -114,16 +114,18 @@ TEST_F(Likwid, TopDownCountersAreSharesOfTheSlotsThatLeadThem) {
   EXPECT_EQ(rig.host.open_groups({"cpu"}).front().counters.front().encoding.config[0], 0x400);
 }
 
-TEST_F(Likwid, ANameThatOnlyResemblesTheVendorsIsRefused) {
+TEST_F(Likwid, AnUncoreNameThatOnlyResemblesTheVendorsIsRefused) {
   constexpr std::string_view kCatalog =
-      R"([{"EventName": "SOME.EVENT", "EventCode": "0x11", "UMask": "0x22"}])";
+      R"([{"EventName": "SOME.EVENT", "EventCode": "0x11", "UMask": "0x22"},
+          {"EventName": "UNC_M_SOME.EVENT", "EventCode": "0x11", "Unit": "iMC"}])";
   Rig alike{"icelake-sp",
-            with_group("EVENTSET\nPMC0 SOME_EVENT\nPMC1 L1D_REPLACMENT\nPMC2 L1D_REPLACEMENT\n"
-                       "METRICS\nSum PMC0+PMC2",
+            with_group("EVENTSET\nMBOX0C0 SOME_EVENT\nPMC1 L1D_REPLACMENT\nPMC2 L1D_REPLACEMENT\n"
+                       "METRICS\nSum MBOX0C0+PMC2",
                        kCatalog)};
   alike.tick();
-  EXPECT_THAT(omissions(alike), HasSubstr("group.txt:2: PMC0: unknown event 'SOME_EVENT' on this "
-                                          "processor; if the catalog's SOME.EVENT is meant"));
+  EXPECT_THAT(omissions(alike),
+              HasSubstr("group.txt:2: MBOX0C0: unknown event 'SOME_EVENT' on this "
+                        "processor; if the catalog's UNC_M_SOME.EVENT is meant"));
   EXPECT_THAT(omissions(alike), HasSubstr("did you mean 'L1D_REPLACEMENT'?"));
   EXPECT_THAT(alike.samples("pmu_mine_sum_total"), IsEmpty());
   EXPECT_THAT(opened(alike), ElementsAre(Encoding{{0x151}, false, true}));

@@ -73,7 +73,8 @@ def test_prometheus_scrapes_with_a_client_certificate(tmp_path):
             assert not isinstance(refusal.value, HTTPError)
 
 
-def test_sighup_takes_a_renewed_certificate(tmp_path):
+@pytest.mark.parametrize("signals", [True, False])
+def test_a_renewed_certificate_is_taken_with_or_without_sighup(signals, tmp_path):
     def shown():
         return ssl.get_server_certificate(("127.0.0.1", daemon.port))
 
@@ -81,8 +82,9 @@ def test_sighup_takes_a_renewed_certificate(tmp_path):
     with guarded(tmp_path, TLS) as daemon:
         old = shown()
         certify(tmp_path, "server")
-        daemon.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: "reloaded" in daemon.log(), "the reload")
+        if signals:
+            daemon.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: ("reloaded" if signals else "renewed") in daemon.log(), "the renewal")
         assert old != shown() == (tmp_path / "server.crt").read_text()
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import signal
 import subprocess
 
@@ -39,13 +40,14 @@ def output_of(*arguments):
 
 def test_events_lists_encodings_and_says_what_it_leaves_out(flags):
     done = run_exporter("events", "--format=tsv", *flags)
-    assert [line.split("\t") for line in done.stdout.splitlines()] == [
+    assert [line.split("\t") for line in done.stdout.splitlines()][:5] == [
         ["name", "pmu", "config", "config1", "config2"],
         ["LINES.READ", "uncore_imc", "0x0", "0x304", "0x0"],
         ["LINES.WRITTEN", "uncore_imc", "0x0", "0xc04", "0x0"],
         ["uncore_imc/cas_count_read/", "uncore_imc", "0x0", "0x304", "0x0"],
         ["uncore_imc/cas_count_write/", "uncore_imc", "0x0", "0xc04", "0x0"]]
-    assert "1 that this machine does not have" in done.stderr
+    assert "\ncs\tsoftware\t0x3\t" in done.stdout
+    assert " that this machine does not have" in done.stderr
     assert "not available: this machine has no uncore_cha" in output_of("events", "else*", *flags)
 
 
@@ -103,7 +105,7 @@ def test_stat_wraps_a_command_and_ends_as_it_does(counting, flags, tmp_path):
 def test_an_interrupt_ends_stat_cleanly(counting, flags):
     with subprocess.Popen([EXPORTER, "stat", "-e", "LINES.READ", "--interval=0.2", *flags],
                           stdout=subprocess.PIPE, text=True) as stat:
-        assert stat.stdout.readline().startswith("At ")
+        assert re.match(r"\d\d:\d\d:\d\d, at ", stat.stdout.readline())
         stat.send_signal(signal.SIGINT)
         stat.communicate()
     assert stat.returncode == 0

@@ -1,0 +1,36 @@
+# LIKWID's zen3. It takes a name from Zen 4 only where LIKWID gives both the same code.
+extends: zen4
+folder: zen3
+inherits:
+  PMC: [CORE_TO_L2_CACHE_REQUESTS_HITS, CPU_CLOCKS_UNHALTED, DATA_CACHE_ACCESSES, DIV_BUSY_CYCLES,
+    DIV_OP_COUNT, HWPREF_DATA_CACHE_FILLS_LOCAL_ALL, ICACHE_L2_REFILLS, ICACHE_SYSTEM_REFILLS,
+    L1_DTLB_MISS_ANY_L2_HIT, L1_DTLB_MISS_ANY_L2_MISS, L1_ITLB_MISS_L2_ITLB_HIT,
+    L1_ITLB_MISS_L2_ITLB_MISS_ANY, L2_CACHE_MISS_AFTER_L1_MISS, L2_PF_HIT_IN_L2, L2_PF_HIT_IN_L3,
+    L2_PF_MISS_IN_L3, LS_DISPATCH_LOADS, LS_DISPATCH_LOAD_OP_STORES, LS_DISPATCH_STORES,
+    REQUESTS_TO_L2_GRP1_ALL_NO_PF, RETIRED_BRANCH_INSTR, RETIRED_INSTRUCTIONS,
+    RETIRED_MISP_BRANCH_INSTR, RETIRED_UOPS]
+units:
+  PMC:
+    events:
+      DATA_CACHE_REFILLS_ALL: event=0x43,umask=0xff
+      DATA_CACHE_REFILLS_LOCAL_ALL: event=0x43,umask=0x0f
+      DATA_CACHE_REFILLS_REMOTE_ALL: event=0x43,umask=0x50
+      HWPREF_DATA_CACHE_FILLS_REMOTE_ALL: event=0x5a,umask=0x50
+      ICACHE_FETCHES: event=0x80
+      RETIRED_SSE_AVX_FLOPS_ALL: event=0x03,umask=0x0f
+  CPMC:
+    events:
+      L3_CACHE_REQ: event=0x04,umask=0xff
+      L3_CACHE_REQ_MISS: event=0x04,umask=0x01
+      L3_MISS_REQ: event=0x9a,umask=0xff
+  DFC:
+    counters: 4
+    events:
+      DRAM_CHANNEL_0: event=0x07,umask=0x38
+      DRAM_CHANNEL_1: event=0x47,umask=0x38
+      DRAM_CHANNEL_2: event=0x87,umask=0x38
+      DRAM_CHANNEL_3: event=0xc7,umask=0x38
+      DRAM_CHANNEL_4: event=0x107,umask=0x38
+      DRAM_CHANNEL_5: event=0x147,umask=0x38
+      DRAM_CHANNEL_6: event=0x187,umask=0x38
+      DRAM_CHANNEL_7: event=0x1c7,umask=0x38

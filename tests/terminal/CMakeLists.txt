@@ -1,0 +1,1 @@
+pmu_test(terminal pmu_commands pmu_top)
