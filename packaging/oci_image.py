@@ -25,7 +25,8 @@ def layer_of(tarball: Path) -> bytes:
     with tarfile.open(tarball) as source, tarfile.open(fileobj=layer, mode="w") as packed:
         files = {Path(PREFIX, *Path(entry.name).parts[1:]): entry for entry in source}
         lock_folder = Path("run/pmu-exporter")
-        folders = {lock_folder, *(folder for path in [*files, lock_folder] for folder in path.parents)}
+        folders = {lock_folder,
+                   *(folder for path in [*files, lock_folder] for folder in path.parents)}
         for folder in sorted(folders - {Path()}):
             entry = tarfile.TarInfo(str(folder))
             entry.type, entry.mode = tarfile.DIRTYPE, 0o755
@@ -60,7 +61,8 @@ def make_image(archive: Path, name: str, tarballs: list[Path]) -> None:
         layer = add_blob("layer.v1.tar", layer_of(tarball))
         config = add_blob("config.v1+json", json.dumps({
             **platform,
-            "config": {"Entrypoint": [f"/{PREFIX}/bin/pmu-exporter"], "Env": [f"PATH=/{PREFIX}/bin"]},
+            "config": {"Entrypoint": [f"/{PREFIX}/bin/pmu-exporter"],
+                       "Env": [f"PATH=/{PREFIX}/bin"]},
             "rootfs": {"type": "layers", "diff_ids": [layer["digest"]]}}).encode())
         manifests.append(add_document("manifest.v1+json", config=config, layers=[layer]) |
                          {"platform": platform})

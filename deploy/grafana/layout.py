@@ -31,7 +31,7 @@ INTENSITY, FLOPS, ROOF_X, ROOF = "FLOPs a byte", "FLOP/s", "Any FLOPs a byte", "
 
 def roofline(title: str, reading: str, flops: str, traffic: str, peak: str,
              if_empty: str) -> Panel:
-    """Each moment is a point. The roof is drawn by sweeping from 0.01 to 100 over the time range."""
+    """Each moment is a point. The roof is a sweep from 0.01 to 100 over the time range."""
     sweep = "vector(10 ^ (4 * (time() - ${__from:date:seconds}) / $__range_s - 2))"
     return Panel(title, "flops", reading,
                  {INTENSITY: f"{flops} / ({traffic})", FLOPS: flops,

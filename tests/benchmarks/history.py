@@ -38,7 +38,8 @@ def full_store(folder: Path) -> Iterator[Row]:
 
         for title, query, allowed in [("Ten minutes", "", 50),
                                       ("48 hours at a step of 5 min", "from=0&step=5m", 1000)]:
-            yield Row(title, "ms", min(milliseconds(query) for _ in range(5)), "allowed", allowed, 1)
+            yield Row(title, "ms", min(milliseconds(query) for _ in range(5)),
+                      "allowed", allowed, 1)
         traced = subprocess.run(["timeout", "120", "strace", "-fq", "-e", "trace=unlink,unlinkat",
                                  "-p", str(daemon.process.pid)], capture_output=True, text=True)
     yield Row("Transactions a minute", "", len(re.findall("-journal", traced.stderr)) / 2,

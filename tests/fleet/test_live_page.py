@@ -144,7 +144,8 @@ def test_it_works_behind_a_password_and_the_users_own_policy(tab, tmp_path):
 
 def test_it_opens_on_filled_charts_and_the_url_holds_their_range(tab):
     with replay("icx-cgroups", "--collector.cgroup") as daemon:
-        wait_for(lambda: daemon.get("/history?name[]=pmu_memory_read_bytes_total").count(b"\n") > 20,
+        wait_for(lambda: daemon.get("/history?name[]=pmu_memory_read_bytes_total")
+                 .count(b"\n") > 20,
                  "samples")
         tab.open(daemon.address)
         when, _ = tab.highest("Socket 0 read")

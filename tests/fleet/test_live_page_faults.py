@@ -61,7 +61,8 @@ def test_what_zen4_lacks_leads_to_its_cause_and_fix(tab):
         tab.open(daemon.address)
         assert re.search("(?s)topdown.*counters.*--collector.topdown",
                          tab.cause_of("socket 0", "retiring"))
-        assert re.search("(?s)Memory power.*power.*energy-ram", tab.cause_of("socket 0", "dramWatts"))
+        assert re.search("(?s)Memory power.*power.*energy-ram",
+                         tab.cause_of("socket 0", "dramWatts"))
         tab.await_text("[data-place='socket 0'] dd", r"\d\s+core")
         assert {place for place, _ in tab.figures() if place.startswith("link 0")} == {
             f"link 0 {wired}" for wired in range(4)}
@@ -73,7 +74,8 @@ def test_an_isolated_first_cpu_is_given_as_the_cause(tab, tmp_path):
     machine.write("sys/devices/system/cpu/isolated", machine.cpus[-1])
     with Daemon(*machine.flags) as daemon:
         tab.open(daemon.address)
-        assert re.search("(?s)isolated CPU.*count_isolated_cpus", tab.cause_of("socket 1", "memory"))
+        assert re.search("(?s)isolated CPU.*count_isolated_cpus",
+                         tab.cause_of("socket 1", "memory"))
 
 
 @pytest.mark.parametrize("history", ["true", "false"])
@@ -97,7 +99,8 @@ def test_energy_that_fails_or_never_counts_leaves_the_other_socket_steady(tab, t
         tab.open(daemon.address)
         tab.await_text("#window", r"last (8|9|\d\d) s")
         for _ in range(4):
-            assert number_in(tab.figures()["socket 0", "packageWatts"])[0] == pytest.approx(121, rel=0.02)
+            watts, _ = number_in(tab.figures()["socket 0", "packageWatts"])
+            assert watts == pytest.approx(121, rel=0.02)
             time.sleep(2)
         assert "broken" in tab.cause_of("socket 1", "packageWatts")
         assert "never moved" in tab.cause_of("socket 0", "dramWatts")
@@ -117,7 +120,8 @@ def test_low_coverage_and_a_failed_reload_are_shown(tab, tmp_path):
 
 @pytest.mark.parametrize("machine, source, place, figure", [
     ("icx", "uncore_upi_1 ", "link 0 1", "sent"), ("spr", "dsa0 ", "accelerator dsa0", "input")])
-def test_a_link_or_a_device_that_fails_keeps_its_place(tab, tmp_path, machine, source, place, figure):
+def test_a_link_or_a_device_that_fails_keeps_its_place(tab, tmp_path, machine, source, place,
+                                                       figure):
     whole = (RECORDINGS / f"{machine}.rec").read_text()
     broken = re.sub(rf'(?m)^(source "{source}.*\n)(read .*\n)+',
                     r'\1error read_failed "it has failed" "mend it"\n', whole)
@@ -174,7 +178,8 @@ def test_a_selection_the_focus_and_the_scroll_position_are_kept(tab):
         tab.look(340, "light", 600)
         tab.await_text("#window", "last [4-9] s")
         tab.run("document.querySelector('#collectors a').focus();"
-                "getSelection().selectAllChildren(document.querySelector('#lacks td:nth-child(3)'));"
+                "getSelection().selectAllChildren("
+                "document.querySelector('#lacks td:nth-child(3)'));"
                 "scrollTo(0, 1500)")
         before = tab.run(place)
         assert all(before)

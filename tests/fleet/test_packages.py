@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from fleet.tools import output, package, program
+from fleet.tools import output, package
 from harness import ROOT, Daemon
 
 REPLAY = f"--replay={ROOT}/tests/recordings/icx.rec"
@@ -37,7 +37,7 @@ def test_it_is_complete_and_serves(prefixes, kind, tmp_path):
             (prefix / "lib/systemd/system/pmu-exporter.service").read_text())
     with Daemon(REPLAY, binary=prefix / "bin/pmu-exporter", cwd=tmp_path) as daemon:
         assert daemon.scrape().value("pmu_collector_up", collector="memory") == 1
-        assert b"pmu_cpus" in daemon.get("/-/figures.js")
+        assert b"Dygraph" in daemon.get("/-/dygraph.min.js")
 
 
 @pytest.mark.parametrize("kind", ["rpm", "tarball"])
@@ -71,8 +71,17 @@ def test_the_rpm_keeps_configuration_and_asks_only_for_systemd():
     assert {name for name in required if not name.startswith("rpmlib(")} == {"/bin/sh", "systemd"}
 
 
-def test_lintian_finds_no_error():
-    print(output("lintian", "--fail-on=error", "--no-override", package("deb")))
+@pytest.mark.parametrize("name", ["pmu-exporter", "pmu-exporter-events"])
+def test_lintian_finds_no_error(name):
+    print(output("lintian", "--fail-on=error", "--no-override", package("deb", name)))
+
+
+def test_the_tarball_and_the_rpm_of_events_have_the_vendors_names(prefixes):
+    env = {name: value for name, value in os.environ.items() if name != "PMU_EXPORTER_EVENTS"}
+    assert "cpu/config=0x20d1/" in output(prefixes["tarball"] / "bin/pmu-exporter", "events",
+                                          REPLAY, "MEM_LOAD_RETIRED.L3_MISS", env=env)
+    assert "/usr/share/pmu-exporter/events/x86/mapfile.csv" in output(
+        "rpm", "-qpl", package("rpm", "pmu-exporter-events"))
 
 
 def test_the_man_page_has_every_command_and_flag(prefixes):

@@ -118,7 +118,8 @@ def test_a_reload_adds_collectors_and_shortens_the_interval(tmp_path):
     with Daemon(REPLAY, f"--config.file={config}") as running:
         config.write_text(settings + "history: {interval: 100ms, add: [core, cgroup]}")
         running.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: len(one_series(points(running), "pmu_cpu_cycles_total", numa_node="0")) > 30,
+        wait_for(lambda: len(one_series(points(running), "pmu_cpu_cycles_total",
+                                        numa_node="0")) > 30,
                  "core", every=0.5)
         rows = points(running)
         config.write_text("history: {enabled: false}")

@@ -38,7 +38,8 @@ def pmu_nodes(machine: str, socket: int, cpus: range) -> list[str]:
     window = WINDOWS + socket * WINDOW_SIZE
     if machine == "graviton":
         return [f'pmu@{window:x} {{ compatible = "arm,cmn-700"; {region(window, WINDOW_SIZE)} '
-                f"interrupts = <0 {FIRST_FREE_INTERRUPT + socket} 4>; numa-node-id = <{socket}>; }};"]
+                f"interrupts = <0 {FIRST_FREE_INTERRUPT + socket} 4>; "
+                f"numa-node-id = <{socket}>; }};"]
     owners = " ".join(f"&{{/cpus/cpu@{cpu}}}" for cpu in cpus)
     return [f'pmu@{page:x} {{ compatible = "arm,coresight-pmu"; {region(page, 0x1000)} '
             f"reg-io-width = <8>; cpus = <{owners}>; }};"
