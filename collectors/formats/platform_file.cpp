@@ -144,8 +144,18 @@ void read_platform(const Yaml& yaml, Platform& platform) {
 struct File {
   Yaml yaml;
   std::string user_path;
+  const EmbeddedFile* builtin = nullptr;  // If it is one, `yaml` has only its head.
   std::string name = yaml["name"].text();
 };
+
+/// The keys that say which processors a built-in file is for, which stand before all that is long.
+/// Parsing every file whole would take a third of a command's start.
+std::string_view head_of(std::string_view text) {
+  for (const char* key :
+       {"\noff_by_default:", "\nunits:", "\nevents:", "\nprobes:", "\nroles:", "\nquirks:"})
+    text = text.substr(0, text.find(key));
+  return text;
+}
 
 /// Reads a file on top of those that it extends. `lineage` gets them all, itself first.
 Result<Platform> inherit(const std::vector<File>& files, std::size_t index,
@@ -170,13 +180,19 @@ Result<Platform> inherit(const std::vector<File>& files, std::size_t index,
       platform = *std::move(parent);
     }
   }
-  read_platform(file.yaml, platform);
+  const auto whole = file.builtin != nullptr
+                         ? Yaml::parse(file.builtin->text, std::string{file.builtin->path})
+                         : file.yaml;
+  if (!whole) return whole.error();
+  read_platform(*whole, platform);
   if (!file.user_path.empty()) {
     platform.file = file.user_path;
   } else if (!platform.file.empty()) {
     platform.checked = Evidence::kDocuments;  // It was checked without the user's changes.
   }
-  if (const auto status = file.yaml.status(); !status) return status.error();
+  for (const Yaml* yaml : {&file.yaml, &*whole}) {
+    if (const auto status = yaml->status(); !status) return status.error();
+  }
   return platform;
 }
 
@@ -202,9 +218,9 @@ Result<std::vector<File>> parse_files(const std::vector<std::string>& user_files
   std::vector<File> files;
   for (const auto& file : embedded_files()) {
     if (!file.path.starts_with("platforms/")) continue;
-    auto yaml = Yaml::parse(file.text, std::string{file.path});
+    auto yaml = Yaml::parse(head_of(file.text), std::string{file.path});
     if (!yaml) return yaml.error();
-    files.push_back({*std::move(yaml)});
+    files.push_back({*std::move(yaml), "", &file});
   }
   for (const auto& path : user_files) {
     auto yaml = Yaml::load(path);

@@ -2,6 +2,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <csignal>
@@ -117,6 +118,7 @@ class Daemon {
 
   void finish_start(const Result<void>& planned) {
     if (!planned) return stop(planned.error());
+    ::malloc_trim(0);  // The allocator would keep the memory of the parsed files for ever.
     const std::string addresses = join(server_->addresses(), " and ");
     spdlog::info("listening on {}{}", addresses, server_->uses_tls() ? " with TLS" : "");
     service_.started("Listening on " + addresses);

@@ -4,6 +4,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -94,8 +95,11 @@ class Top {
       auto terminal = Terminal::open();
       if (!terminal) return stop(terminal.error());
       terminal_ = *std::move(terminal);
+      // Asio makes the descriptor non-blocking, which the shell would inherit. It need only wait.
+      const int flags = ::fcntl(STDIN_FILENO, F_GETFL);
       input_.assign(STDIN_FILENO);
       await_keys();
+      ::fcntl(STDIN_FILENO, F_SETFL, flags);
     }
     show();
     timer_.async_wait([this](boost::system::error_code cancelled) {

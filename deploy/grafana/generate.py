@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from accelerators import ACCELERATORS
-from fleet import FLEET
 from node import ONE_NODE
+from whole_fleet import FLEET
 from workloads import WORKLOADS
 
 if __name__ == "__main__":

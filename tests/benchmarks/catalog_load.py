@@ -53,6 +53,18 @@ def compare_time(machine: list[str]) -> None:
           f"of that, to load and plan {whole - start:.1f} ms, ratio {(whole - start) / perfs:.2f}")
 
 
+def compare_lookup(machine: list[str]) -> None:
+    """It needs the build target `events`."""
+    os.environ.pop("PMU_EXPORTER_EVENTS")
+    ours = [str(EXPORTER), "events", *machine, "MEM_LOAD_RETIRED.L3_MISS"]
+    assert "config=0x20d1" in subprocess.check_output(ours, text=True)
+    start_only = [str(EXPORTER), "stat", *machine, "-e", "uncore_pcu/event=1/"]
+    runs = [list(map(cpu_milliseconds, (ours, start_only, ["perf", "list"]))) for _ in range(RUNS)]
+    whole, start, perfs = (statistics.median(times) for times in zip(*runs))
+    print(f"One name in the installed catalog: perf list {perfs:.1f} ms; our whole process "
+          f"{whole:.1f} ms, ratio {whole / perfs:.2f}; of that, the catalog {whole - start:.1f} ms")
+
+
 def heap_kibibytes(folder: Path, the_set: dict[str, list[str]], *flags: str) -> int:
     (folder / "config.yaml").write_text(json.dumps({"sets": {"mine": the_set}}))
     with Daemon(f"--config.file={folder}/config.yaml", "--collector.disable-defaults",
@@ -73,6 +85,7 @@ def main() -> None:
         machine = copy_machine(Path(name))
         compare_time(machine)
         compare_memory(Path(name), machine)
+        compare_lookup(machine)
 
 
 if __name__ == "__main__":

@@ -73,14 +73,15 @@ def test_it_follows_the_size_and_the_workloads_can_be_sorted(terminal):
 
 @pytest.mark.parametrize("ending", ["q", "C-c", signal.SIGTERM, signal.SIGQUIT, "C-z"])
 def test_the_terminal_is_given_back(ending, terminal, tmp_path):
-    terminal.type(f"stty -g >{tmp_path}/before", "Enter")
+    settings = "(stty -g; grep flags /proc/self/fdinfo/0)"
+    terminal.type(f"{settings} >{tmp_path}/before", "Enter")
     terminal.top(replay("icx"), before=f"sh -c 'echo $$ >{tmp_path}/pid; exec \"$@\"' sh")
     terminal.shows("Machine")
     pid = int((tmp_path / "pid").read_text())
     terminal.type(ending) if isinstance(ending, str) else os.kill(pid, ending)
     wait_for(lambda: terminal.tmux("display", "-p", "#{alternate_on}#{cursor_flag}") == "01\n",
              "the shell's own screen and cursor")
-    terminal.type(f"stty -g | cmp - {tmp_path}/before && echo sa''me", "Enter")
+    terminal.type(f"{settings} | cmp - {tmp_path}/before && echo sa''me", "Enter")
     terminal.shows("same\n")
     if ending == "C-z":
         terminal.type("fg", "Enter")
