@@ -52,7 +52,7 @@ Result<std::vector<std::string>> json_files_in(const fs::path& folder) {
 
 Result<std::string> read_gzipped(const std::string& file) {
   const auto packed = read_bytes(file, kCatalogFileSizeLimit);
-  if (!packed) return packed;
+  if (!packed) return packed.error();
   std::uint32_t size = 0;  // A gzip file ends with it.
   if (packed->size() >= sizeof size)
     std::memcpy(&size, packed->data() + packed->size() - sizeof size, sizeof size);

@@ -137,7 +137,7 @@ Result<Formula> threshold_of(const CatalogMetric& metric) {
     std::string_view name = alias["Value"];
     if (name.starts_with("metric_TMA_")) name.remove_prefix(std::string_view{"metric_TMA_"}.size());
     name.remove_prefix(std::min(name.find_first_not_of('.'), name.size()));
-    *formula = replace(*std::move(formula), Formula::named(std::string{alias["Alias"]}),
+    *formula = replace(*formula, Formula::named(std::string{alias["Alias"]}),
                        Formula::named(std::string{name.substr(0, name.find('('))}));
   });
   return formula;

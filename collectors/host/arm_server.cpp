@@ -57,8 +57,8 @@ Result<int> count_core_counters(Host& host, const Pmu& core) {
     return std::vector{static_cast<double>(count)};
   });
   if (!found) return found.error();
-  if (found->size() != 1 || !(found->front() >= 1 && found->front() <= 31))
-    return Error{Reason::kNotPresent, core.name + " has no general counter"};
+  const bool is_plausible = found->size() == 1 && found->front() >= 1 && found->front() <= 31;
+  if (!is_plausible) return Error{Reason::kNotPresent, core.name + " has no general counter"};
   return static_cast<int>(found->front());
 }
 

@@ -116,8 +116,9 @@ bool wants_bpf(const Settings& settings) {
   const CollectorSettings own =
       found == settings.collectors.end() ? CollectorSettings{} : found->second;
   if (own.lists.contains("method") && own.lists.at("method").front() == "perf") return false;
-  return own.enabled == true || std::ranges::any_of(settings.collectors, [](const auto& entry) {
-           return entry.second.enabled == true && entry.second.granularity == "cgroup";
+  return own.enabled.value_or(false) ||
+         std::ranges::any_of(settings.collectors, [](const auto& entry) {
+           return entry.second.enabled.value_or(false) && entry.second.granularity == "cgroup";
          });
 }
 

@@ -44,7 +44,7 @@ std::map<std::string, Error> hopeless_among(const Plan& plan, Session& session, 
   std::erase_if(definitions, [&](const CollectorDefinition& each) {
     const auto own = std::ranges::find(plan.collectors, each.name, &CollectorPlan::name);
     return own == plan.collectors.end() || own->enabled || each.workloads != WorkloadKind::kNone ||
-           settings.collectors[each.name].enabled == false || !settings.default_collectors;
+           !settings.collectors[each.name].enabled.value_or(true) || !settings.default_collectors;
   });
   for (const auto& each : definitions) settings.collectors[each.name].enabled = true;
   std::map<std::string, Error> hopeless;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "daemon/commands/figure_feed.h"
 #include "daemon/process/signals.h"
@@ -43,6 +44,16 @@ Settings with_details(Session& session) {
       settings = std::move(finer);
   }
   return settings;
+}
+
+bool is_starting(const Overview& overview) {
+  const auto is_to_come = [](const Figure& figure) {
+    return std::isnan(figure.value) && figure.cause.empty();
+  };
+  return std::ranges::count(overview.collectors, "timeout", &CollectorRow::state) > 0 ||
+         std::ranges::any_of(overview.places, [&](const Place& place) {
+           return place.kind == "machine" && std::ranges::any_of(place.figures, is_to_come);
+         });
 }
 
 class Top {
@@ -87,8 +98,10 @@ class Top {
   void take(Result<Overview> overview) {
     // Only once it has worked is a failure worth waiting out.
     if (!overview && !terminal_) return stop(overview.error());
-    // A rate needs two readings, and energy is read only once a second.
-    const bool has_rates = overview && overview->seconds >= kShortestWindow;
+    // A rate needs two readings, energy is read only once a second, and a large machine starts
+    // slowly.
+    const bool has_rates = overview && overview->seconds >= kShortestWindow &&
+                           (!is_starting(*overview) || ++extra_updates_ > kMostExtraUpdates);
     screen_.update(std::move(overview));
     if (!is_live_ && has_rates) return stop(print());
     if (is_live_ && !terminal_) {
@@ -138,6 +151,7 @@ class Top {
   }
 
   static constexpr double kShortestWindow = 1.5;
+  static constexpr int kMostExtraUpdates = 4;
   static constexpr int kPipesWidth = 120;
 
   std::shared_ptr<boost::asio::io_context> io_ = std::make_shared<boost::asio::io_context>(1);
@@ -148,6 +162,7 @@ class Top {
   Screen screen_;
   FigureFeed* feed_ = nullptr;
   bool is_live_ = false;
+  int extra_updates_ = 0;
   std::unique_ptr<Terminal> terminal_;
   Result<int> ending_ = 0;
 };

@@ -49,7 +49,7 @@ def test_top_counts_by_itself_and_names_a_busy_workload(guest):
     job = "/sys/fs/cgroup/system.slice/busy.service"
     guest.run(f"mkdir -p {job}")
     guest.spawn(f"sh -c 'echo $$ >{job}/cgroup.procs; "
-                "exec timeout 30 sh -c \"while :; do :; done\"'")
+                "exec timeout 60 sh -c \"while :; do :; done\"'")
     screen = guest.exporter("top", "--interval=5")
     print(screen)
     for socket in SOCKETS:
