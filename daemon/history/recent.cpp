@@ -1,6 +1,7 @@
 #include "daemon/history/recent.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pmu {
 namespace {

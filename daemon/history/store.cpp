@@ -105,7 +105,8 @@ Result<void> Store::append_in_transaction(const Blocks& blocks, const HistoryCon
       const auto freed = drop_oldest(age - std::chrono::ceil<Milliseconds>(limits.keep), room);
       if (!freed) return freed.error();
       if (*freed == 0) break;
-      if ((dropped += *freed) < for_the_journal / 8) continue;
+      dropped += *freed;
+      if (dropped < for_the_journal / 8) continue;
       if (auto done = database_.run_all("COMMIT; BEGIN IMMEDIATE"); !done) return done;
       dropped = 0;
     }

@@ -17,7 +17,7 @@ from system.made_up_machine import MadeUpMachine
 RULES, ALERTS = (ROOT / f"deploy/prometheus/{name}.yaml" for name in ("rules", "alerts"))
 DASHBOARDS = ROOT / "deploy/grafana/dashboards"
 MACHINES = ["icx", "clx", "hsx", "spr", "zen4"]
-JOBS = {"fleet", "yielding", "pods", "rome", "newer", "zen"}
+JOBS = {"arm", "fleet", "yielding", "pods", "rome", "newer", "zen"}
 WINDOW = "12s"  # In place of minutes.
 
 # What each machine has, on each of its two sockets. spr's links are withheld under the lab's
@@ -157,6 +157,7 @@ def prometheus(tmp_path_factory):
         (folder / file.name).write_text(shortened(file.read_text()))
     (folder / "channels.yaml").write_text("collectors: {memory: {granularity: channel}}")
     (folder / "peak.yaml").write_text("collectors: {memory: {peak_bytes_per_second: 204.8e9}}")
+    (folder / "arm-peak.yaml").write_text("collectors: {memory: {peak_bytes_per_second: 512e9}}")
     machine = MadeUpMachine(folder / "machine")
     machine.add_memory_channels(2)
 
@@ -180,16 +181,19 @@ def prometheus(tmp_path_factory):
                        f"--replay={ROOT}/tests/recordings/icx-flops.rec",
                        f"--config.file={ROOT}/tests/recordings/icx-flops.yaml")
         zen = target("zen5", f"--replay={ROOT}/tests/recordings/zen5-latency.rec")
+        arm = [target(name, f"--replay={ROOT}/tests/recordings/{name}.rec",
+                      f"--config.file={folder}/arm-peak.yaml") for name in ("grace", "graviton")]
         server = stack.enter_context(Prometheus(
             folder, {"job_name": "fleet", "static_configs": replays},
             {"job_name": "yielding", "static_configs": [yielding]},
             {"job_name": "pods", "static_configs": [pods]},
             {"job_name": "newer", "static_configs": [newer]},
             {"job_name": "zen", "static_configs": [zen]},
+            {"job_name": "arm", "static_configs": arm},
             {"job_name": "rome", "static_configs": [rome]}, interval="2s",
             rule_files=[folder / RULES.name, folder / ALERTS.name]))
         # Until the window is full, a rate is too low.
-        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 5}", 120)
+        server.await_query(f"count(pmu_exporter_build_info offset 16s) == {NODES + 7}", 120)
         yield server
 
 
@@ -295,20 +299,23 @@ def test_what_is_multiplexed_by_design_has_low_coverage_and_no_alert(prometheus)
     assert in_fleet(prometheus, alert["expr"], "rome") == []
 
 
-def test_a_node_with_no_split_has_its_bandwidth_and_its_share_of_the_peak(prometheus):
+@pytest.mark.parametrize("job, instance, peak", [
+    ("rome", "zen2", 204.8e9), ("arm", "graviton", 512e9), ("arm", "grace", 512e9)])
+def test_traffic_that_is_unsplit_or_the_cores_alone_has_its_share_of_the_peak(
+        prometheus, job, instance, peak):
     queries = {panel["title"]: panel["targets"][-1]["expr"]
                for panel in json.loads((DASHBOARDS / "node.json").read_text())["panels"]
                if panel["type"] != "row"}
 
     def values(query):
-        query = shortened(query).replace("$job", "rome").replace("$instance", "zen2")
+        query = shortened(query).replace("$job", job).replace("$instance", instance)
         return {row.labels["socket"]: row.value for row in prometheus.query(query)}
 
     traffic = values(queries["Memory bandwidth"])
-    shares = {socket: rate / 204.8e9 for socket, rate in traffic.items()}
+    shares = {socket: rate / peak for socket, rate in traffic.items()}
     assert len(shares) == 2
     for query in (queries["Share of the memory peak"],
-                  'socket:pmu_memory_utilization:ratio{job="rome"}'):
+                  'socket:pmu_memory_utilization:ratio{instance="$instance"}'):
         assert values(query) == pytest.approx(shares, rel=0.1)
 
 
