@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <ctime>
 
 namespace pmu {
@@ -35,8 +36,8 @@ TEST(ProcessMetrics, GivesMemoryInBytes) {
   const ProcessMetrics process;
   const double resident = value(process, "process_resident_memory_bytes");
   const double mapped = value(process, "process_virtual_memory_bytes");
-  void* block = ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  void* block = ::mmap(nullptr, kSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::fill_n(static_cast<char*>(block), kSize, 1);
   EXPECT_NEAR(value(process, "process_resident_memory_bytes") - resident, kSize, kSize / 4.0);
   EXPECT_NEAR(value(process, "process_virtual_memory_bytes") - mapped, kSize, kSize / 4.0);
   ::munmap(block, kSize);

@@ -303,7 +303,7 @@ def test_what_is_multiplexed_by_design_has_low_coverage_and_no_alert(prometheus)
     ("rome", "zen2", 204.8e9), ("arm", "graviton", 512e9), ("arm", "grace", 512e9)])
 def test_traffic_that_is_unsplit_or_the_cores_alone_has_its_share_of_the_peak(
         prometheus, job, instance, peak):
-    queries = {panel["title"]: panel["targets"][-1]["expr"]
+    queries = {panel["title"]: [target["expr"] for target in panel["targets"]]
                for panel in json.loads((DASHBOARDS / "node.json").read_text())["panels"]
                if panel["type"] != "row"}
 
@@ -311,10 +311,10 @@ def test_traffic_that_is_unsplit_or_the_cores_alone_has_its_share_of_the_peak(
         query = shortened(query).replace("$job", job).replace("$instance", instance)
         return {row.labels["socket"]: row.value for row in prometheus.query(query)}
 
-    traffic = values(queries["Memory bandwidth"])
+    parts = [values(query) for query in queries["Memory bandwidth"]]
+    traffic = {socket: sum(part.get(socket, 0) for part in parts) for socket in "01"}
     shares = {socket: rate / peak for socket, rate in traffic.items()}
-    assert len(shares) == 2
-    for query in (queries["Share of the memory peak"],
+    for query in (queries["Share of the memory peak"][-1],
                   'socket:pmu_memory_utilization:ratio{instance="$instance"}'):
         assert values(query) == pytest.approx(shares, rel=0.1)
 

@@ -122,8 +122,8 @@ def test_a_daemons_figures_agree_with_its_metrics_and_go_with_it(terminal):
 def test_a_pipe_gets_one_plain_screen():
     printed = run_exporter("top", replay("zen3"), env={**os.environ, "COLUMNS": "80"})
     assert printed.returncode == 0 and "\x1b" not in printed.stdout
-    assert re.search(r"Machine +[\d.]+ GB/s", printed.stdout)
-    assert "Retire, BadSpec, Front, Back: " in printed.stdout
+    assert re.search(r"Machine +~[\d.]+ GB/s", printed.stdout)
+    assert "Retire, BadSpec, Front, Back, " in printed.stdout
     assert max(map(len, printed.stdout.splitlines())) <= 80
 
 
