@@ -45,7 +45,8 @@ def prometheus(tmp_path_factory):
 def test_the_estimates_and_idle_power_add_up_to_what_is_measured(prometheus):
     # A query can see some rules of one evaluation and some of the last, so it is tried again.
     prometheus.await_query(
-        "abs((sum(cgroup:pmu_power_watts:estimated > 0) + sum(socket:pmu_idle_power_watts:estimated) + "
+        "abs((sum(cgroup:pmu_power_watts:estimated > 0) + "
+        "sum(socket:pmu_idle_power_watts:estimated) + "
         "sum(socket:pmu_unattributed_power_watts:estimated)) / "
         'sum(socket:pmu_power_watts:sum{domain="package"}) - 1) < 1e-6')
 
