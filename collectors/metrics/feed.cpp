@@ -40,11 +40,12 @@ void Feed::open_if_due(Duration now) {
 
 void Feed::set_paced(bool is_paced) {
   if (!is_paced) pace_.reset();
-  if (is_paced && !pace_) pace_ = Pace{tally_, tally_};
+  if (is_paced && !pace_) pace_ = Pace{tally_, tally_, tally_};
 }
 
 void Feed::read_in_turn(Duration now) {
   if (now < pace_->next_turn) return;
+  pace_->earliest = pace_->earlier;
   pace_->earlier = tally_;
   pace_->next_turn = now + kSoonestTurn;
   read(now);
@@ -54,10 +55,10 @@ void Feed::read_for_a_scrape(Duration now) {
   if (!pace_) return read(now);
   if (is_unread_) {
     read(now);
-    pace_->earlier = tally_;
+    pace_->earliest = pace_->earlier = tally_;
     pace_->next_turn = now + kSoonestFirstTurn;
   }
-  pace_->projected.project(pace_->earlier, tally_,
+  pace_->projected.project(pace_->earliest, pace_->earlier, tally_,
                            to_seconds(std::min(now - read_at_, kLongestProjection)));
 }
 

@@ -53,6 +53,7 @@ class Feed {
 
  private:
   struct Pace {
+    Tally earliest;
     Tally earlier;
     Tally projected;
     Duration next_turn{};

@@ -33,11 +33,16 @@ void Tally::miss() {
   window_ = {};
 }
 
-void Tally::project(const Tally& earlier, const Tally& later, double seconds) {
+void Tally::project(const Tally& earliest, const Tally& earlier, const Tally& later,
+                    double seconds) {
   const double known = later.seconds_ - earlier.seconds_;
+  const double known_before = earlier.seconds_ - earliest.seconds_;
   const double share = known > 0 ? seconds / known : 0;
   for (std::size_t i = 0; i < totals_.size(); ++i) {
-    const double growth = later.totals_[i] - earlier.totals_[i];
+    double growth = later.totals_[i] - earlier.totals_[i];
+    if (known_before > 0) {
+      growth = std::min(growth, (earlier.totals_[i] - earliest.totals_[i]) * known / known_before);
+    }
     totals_[i] = std::max(totals_[i], later.totals_[i] + share * growth);
   }
   seconds_ = std::max(seconds_, later.seconds_ + share * known);

@@ -28,9 +28,9 @@ class Tally {
   /// The same for a source that takes over from one that was read a moment ago.
   void rebase();
 
-  /// Becomes what `later` would be after so many more seconds at its rate since `earlier`, except
-  /// that no total falls.
-  void project(const Tally& earlier, const Tally& later, double seconds);
+  /// Becomes what `later` would be after so many more seconds, except that no total falls. It goes
+  /// by the lower of the two intervals' rates, so that a burst is not counted again.
+  void project(const Tally& earliest, const Tally& earlier, const Tally& later, double seconds);
 
   /// The latest interval was not read.
   void miss();

@@ -28,6 +28,18 @@ TEST(Tally, EachIntervalIsScaledByItsOwnRunningTime) {
   EXPECT_EQ(tally.seconds(), 8);
 }
 
+TEST(Tally, AProjectionGoesOnWithASteadyRateAndNotWithABurst) {
+  const Tally earliest{two_counters()};
+  Tally earlier = earliest;
+  ASSERT_TRUE(earlier.add(reading(1s, 1s, 100, 10)));
+  Tally later = earlier;
+  ASSERT_TRUE(later.add(reading(2s, 2s, 200, 510)));
+  Tally projected = earliest;
+  projected.project(earliest, earlier, later, 0.5);
+  EXPECT_EQ(projected.total(0), 250);
+  EXPECT_EQ(projected.total(1), 515);
+}
+
 TEST(Tally, AShortWaitForACounterIsEstimatedAndALongOneIsNot) {
   Tally tally{two_counters()};
   EXPECT_EQ(tally.add(reading(500ms, 0s, 0)).error().reason, Reason::kBusy);
