@@ -167,7 +167,8 @@ class EventReader {
   void check_keys() {
     for (const auto& [key, text] : record_.fields) {
       if (is_known_key(key) || trim(text).empty() || parse_unsigned(text) == 0U) continue;
-      if (const auto meant = key_meant_by(key))
+      // Beside the key that it resembles, it is the user's own and no misspelling.
+      if (const auto meant = key_meant_by(key); meant && record_[*meant].empty())
         fail(fmt::format("unknown key '{:.40}'; did you mean '{}'?", printable(key), *meant));
     }
   }

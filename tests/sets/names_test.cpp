@@ -74,7 +74,7 @@ TEST_F(KnownNames, AMisspeltKeyDoesNotMakeAnotherEvent) {
     EXPECT_THAT(omissions(rig), HasSubstr(std::string{"did you mean '"} + meant + "'?"));
   }
   Rig rig{"icelake-sp",
-          with({.events = {"A"}}, R"([{"EventName": "A", "EventCode": "1", "Owner": "7"}])")};
+          with({.events = {"A"}}, R"([{"EventName": "A", "EventCode": "1", "EventType": "7"}])")};
   EXPECT_EQ(omissions(rig), "");
 }
 
