@@ -8,21 +8,14 @@
 #  io: {enabled: false}
 #  cgroup:
 #    enabled: true
-#    patterns: [/system.slice/*.service, /system.slice/*slurmstepd.scope/*]
+#    patterns: [/system.slice/*.service, /system.slice/slurmstepd.scope/job_*]
 #    exclude: [/system.slice/systemd-*]
-#    max_cgroups: 1024
-#    method: bpf
-#    keep_for: 10m
+#    max_cgroups: 128
 
 # Under sub-NUMA clustering: for each socket, the node of each of its memory controllers.
 #memory_controller_nodes: {0: [0, 0, 1, 1], 1: [2, 2, 3, 3]}
 
 #count_isolated_cpus: true
-
-#history:
-#  keep: 168h
-#  max_bytes: 268435456
-#  add: [core]
 
 #web:
 #  listen_address: ":10768"

@@ -30,7 +30,7 @@ Event read_bound_event(const std::string& name, const Yaml& yaml) {
   event.name = name;
   if (!yaml.is_map()) return event;
 
-  yaml.allow_keys({"event", "boxes", "repeat", "whole_core", "alias_has"});
+  yaml.allow_keys({"event", "boxes", "repeat", "whole_core", "alias_has", "read_with"});
   const std::string boxes =
       yaml["boxes"].choice({"one_per_series", "one_per_machine", "of_the_other_socket"});
   if (boxes == "one_per_series") event.boxes = BoxChoice::kOnePerSeries;
@@ -38,6 +38,9 @@ Event read_bound_event(const std::string& name, const Yaml& yaml) {
   if (boxes == "of_the_other_socket") event.boxes = BoxChoice::kOfTheOtherSocket;
   if (yaml["repeat"]) event.repeat = read_repeat(yaml["repeat"]);
   event.whole_core = yaml["whole_core"].flag();
+  event.read_with = yaml["read_with"].choice({"software"});
+  if (!event.read_with.empty() && event.pmu != "msr")
+    yaml["read_with"].fail("only an event of msr can be read with the software events");
   for (const auto& [term, value] : yaml["alias_has"].entries()) {
     event.alias_has.push_back({term, value.integer()});
   }

@@ -65,10 +65,11 @@ std::map<std::uint64_t, std::uint32_t> read_restricted(const Yaml& yaml) {
 
 void read_quirks(const Yaml& yaml, std::vector<QuirkRule>& rules) {
   for (const Yaml& rule : yaml.items()) {
-    rule.allow_keys(
-        {"families", "clears_unknown_bits", "writes_lower_half", "offcore_events", "terms"});
+    rule.allow_keys({"families", "clears_unknown_bits", "writes_lower_half", "reads_on_any_cpu",
+                     "offcore_events", "terms"});
     Quirks quirks{.clears_unknown_bits = rule["clears_unknown_bits"].flag(),
                   .writes_lower_half = rule["writes_lower_half"].flag(),
+                  .reads_on_any_cpu = rule["reads_on_any_cpu"].flag(),
                   .offcore_events = read_numbers(rule["offcore_events"])};
     for (const Yaml& term : rule["terms"].items()) {
       const TermRule term_rule = read_term_rule(term);

@@ -65,6 +65,7 @@ Result<std::vector<UniqueFd>> LocalOpener::open_perf_group(const PerfGroupSpec& 
         counter.cpu_clock
             ? attributes_of(PERF_TYPE_SOFTWARE, {{PERF_COUNT_SW_CPU_CLOCK}}, group.empty())
             : attributes_of(spec.perf_type, counter.encoding, group.empty());
+    if (counter.perf_type != 0) attributes.fields.type = counter.perf_type;
     if (counter.encoding.generic_cache >= 0) {
       attributes.fields.type = PERF_TYPE_HW_CACHE;
       // With several kinds of core, the upper half of config says which one's PMU is meant.

@@ -12,6 +12,7 @@ void add_file_pmu(Machine& machine, const std::string& family, const std::string
           .format = std::make_shared<PmuFormat>(std::move(format))};
   if (reader == nullptr || !reader->excluded) {
     pmu.boxes.push_back({.labels = std::move(labels)});
+    if (reader != nullptr) pmu.boxes.back().file_reader = reader->id;
   } else if (labels.contains("core")) {
     pmu.isolated.push_back({std::move(labels), false});
   } else {

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +70,13 @@ class Host {
 
   /// Sends AMD's /dev/hsmp a query that has no argument, and gives the one word of its answer.
   virtual Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) = 0;
+
+  /// Where the calling thread runs at this moment, if that is known.
+  virtual std::optional<CpuId> current_cpu() { return std::nullopt; }
+  /// Calls `work`. Where it can, the calling thread runs on one of these CPUs meanwhile.
+  virtual void run_on(std::span<const CpuId> /*cpus*/, const std::function<void()>& work) {
+    work();
+  }
 
   /// The monotonic clock.
   virtual Duration now() = 0;

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -14,6 +15,7 @@
 
 #include "collectors/base/file.h"
 #include "collectors/base/text.h"
+#include "collectors/host/affinity.h"
 #include "collectors/host/sysfs.h"
 
 namespace pmu {
@@ -146,6 +148,12 @@ Result<std::uint32_t> LinuxHost::ask_hsmp(int socket, std::uint32_t message) {
   if (::ioctl(device->get(), _IOWR(0xf8, 0, HsmpMessage), &query) == 0) return query.words[0];
   const int code = errno;
   return system_error(code, fmt::format("ask /dev/hsmp for message {:#x}", message));
+}
+
+std::optional<CpuId> LinuxHost::current_cpu() { return CpuId{::sched_getcpu()}; }
+
+void LinuxHost::run_on(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  run_on_cpus(cpus, work);
 }
 
 Duration LinuxHost::now() { return std::chrono::steady_clock::now().time_since_epoch(); }

@@ -31,6 +31,8 @@ class LinuxHost final : public Host {
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
   Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override;
+  std::optional<CpuId> current_cpu() override;
+  void run_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
   Duration now() override;
   void sleep(Duration duration) override;
   Privileges privileges() override;

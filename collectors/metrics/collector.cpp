@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "collectors/sources/probe_source.h"
 
@@ -74,6 +75,9 @@ void Collector::adopt(CollectorPlan plan) {
   health_.never_counted.reset();
   tallies_.clear();
   for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally_for_scrapes());
+  std::vector<std::size_t> every_source(slots_.size());
+  std::iota(every_source.begin(), every_source.end(), 0);
+  route_ = Route{plan_, every_source};
   series_.clear();
   const auto accounts = ledger_.open_accounts(*plan_.layout);
   for (const auto& family : *plan_.layout) {
@@ -104,6 +108,7 @@ void Collector::adopt_history() {
   std::vector<const Tally*> tallies;
   for (const Slot& slot : slots_) tallies.push_back(&slot.feed->tally());
   history_.adopt(plan_, std::move(tallies), ledger_);
+  history_route_ = Route{plan_, history_.sources()};
   history_at_.reset();
   if (!plan_.history || slots_.empty()) return;
   if (!history_.empty() || plan_.reads_energy() ||
@@ -139,9 +144,10 @@ std::optional<Snapshot> Collector::sample_for_history() {
     return sample;
   }
   if (history_.empty()) return {};
-  for (const std::size_t source : history_.sources()) {
-    Feed& feed = *slots_[source].feed;
-    if (!feed.is_paced() && feed.read_at() < deadline) feed.read(now);
+  if (read_at() < deadline) {
+    history_route_.follow(host_, [&](std::size_t source) {
+      if (Feed& feed = *slots_[source].feed; !feed.is_paced()) feed.read(now);
+    });
   }
   return history_.sample(deadline, sample_interval(), series_);
 }
@@ -188,7 +194,8 @@ void Collector::read(bool on_timer) {
   const Duration started = host_.now();
   const bool samples = on_timer && plan_.samples && started >= sample_at_;
   open_sources();
-  for (auto& slot : slots_) slot.feed->read_for_a_scrape(started);
+  route_.follow(host_,
+                [&](std::size_t source) { slots_[source].feed->read_for_a_scrape(started); });
   update_series(samples);
   list_what_never_counted();
   assess();

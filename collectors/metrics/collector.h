@@ -8,6 +8,7 @@
 #include "collectors/metrics/feed.h"
 #include "collectors/metrics/history_series.h"
 #include "collectors/metrics/ledger.h"
+#include "collectors/metrics/route.h"
 #include "collectors/metrics/series.h"
 #include "collectors/model/health.h"
 #include "collectors/model/plan.h"
@@ -83,10 +84,12 @@ class Collector {
   CollectorPlan plan_;
   std::vector<Slot> slots_;  // The probes, then the sources.
   std::vector<const Tally*> tallies_;
+  Route route_;
   Ledger ledger_;
   std::vector<Series> series_;
   std::optional<CgroupTable> cgroups_;  // Kept for its totals, also while the plan has none.
   HistorySeries history_;
+  Route history_route_;
   std::optional<Duration> history_at_;
   std::vector<double> scratch_;
   std::vector<bool> box_failed_;

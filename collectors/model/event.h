@@ -51,6 +51,9 @@ struct Event {
   BoxChoice boxes = BoxChoice::kEvery;
   std::optional<Repeat> repeat;
   std::uint32_t counters = 0;  ///< A bit for each general counter that can count it; 0 is any.
+  /// The PMU whose group it joins on each CPU, so that one read serves both. The kernel allows that
+  /// only for the events of `software` and `msr`.
+  std::string read_with;
 
   /// It counts for both threads of a core, so a formula that uses it says nothing of one CPU.
   bool whole_core = false;

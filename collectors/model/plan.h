@@ -133,6 +133,9 @@ struct CollectorPlan {
   bool samples = false;  ///< It has a histogram, so its timer runs whether or not it is scraped.
   std::vector<ProbeSpec> probes;
   std::vector<SourceSpec> sources;
+  /// The CPUs of each socket, or of each die that has its own uncore, less the isolated ones. It is
+  /// filled only if some source is read through a CPU that stands for others.
+  std::vector<std::vector<CpuId>> dies;
   Shared<Layout> layout = std::make_shared<Layout>();
   std::vector<SeriesPlan> series;          ///< In the layout's order.
   std::optional<CgroupTablePlan> cgroups;  ///< In place of the layout and the series.

@@ -44,8 +44,9 @@ struct Box {
   int number = 0;
   /// All that is true of its place: socket, numa_node, cpu, channel, link, device and so on.
   Labels labels;
-  std::optional<SourceKind> kind;  ///< How it is reached, where its PMU's kind does not tell.
-  std::string root_bus;            ///< Of a PCIe stack, as "0000:16", where known.
+  std::optional<SourceKind> kind;    ///< How it is reached, where its PMU's kind does not tell.
+  std::string root_bus;              ///< Of a PCIe stack, as "0000:16", where known.
+  std::optional<CpuId> file_reader;  ///< The CPU on which the driver of a file reads its register.
 };
 
 /// A box that exists and is not read, because the kernel would read it on an isolated CPU.

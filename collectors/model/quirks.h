@@ -24,6 +24,7 @@ struct TermRule {
 struct Quirks {
   bool clears_unknown_bits = false;  ///< Bits of no term are dropped without an error.
   bool writes_lower_half = false;    ///< Only the low 32 bits of config reach the register.
+  bool reads_on_any_cpu = false;     ///< A read from any CPU of the socket needs no interrupt.
   std::vector<int> offcore_events;   ///< Event codes that share two registers for config1.
   std::map<std::string, TermRule> terms;
 };

@@ -15,6 +15,7 @@ std::string CounterSpec::key() const {
   if (!path.empty()) return path;
   std::string text = fmt::format("{:#x}", encoding.config[0]);
   if (encoding.generic_cache >= 0) text = fmt::format("cache={:#x}", encoding.generic_cache);
+  if (perf_type != 0) text += fmt::format(",type={}", perf_type);
   for (std::size_t word = 1; word < encoding.config.size(); ++word) {
     if (encoding.config[word] != 0)
       text += fmt::format(",config{}={:#x}", word, encoding.config[word]);

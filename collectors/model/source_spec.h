@@ -21,14 +21,30 @@ struct CounterSpec {
   std::uint64_t wrap = 0;  ///< See Alias.
   /// No event of the PMU, but the nanoseconds for which its group runs. It takes no counter.
   bool cpu_clock = false;
+  std::uint32_t perf_type = 0;  ///< Unless 0, that of its own PMU, which is not its group's.
 
   /// Whether one counter can serve both, whatever they are called.
   bool counts_as(const CounterSpec& other) const {
-    return encoding == other.encoding && path == other.path && cpu_clock == other.cpu_clock;
+    return encoding == other.encoding && path == other.path && cpu_clock == other.cpu_clock &&
+           perf_type == other.perf_type;
   }
   /// What a recording calls it.
   std::string key() const;
   bool operator==(const CounterSpec&) const = default;
+};
+
+/// The CPU that the kernel interrupts to read a source, unless the reader runs on it.
+struct InterruptedCpu {
+  enum class Role {
+    kOwner,        ///< The counters are those of this CPU, or of its core.
+    kDelegate,     ///< It stands for a socket, a die or a cache.
+    kAnyOfItsDie,  ///< The same, and a reader on any CPU of its die interrupts nobody.
+  };
+
+  CpuId cpu;
+  Role role = Role::kOwner;
+
+  bool operator==(const InterruptedCpu&) const = default;
 };
 
 /// Counters of one box that are to run, and be read, together.
@@ -45,6 +61,7 @@ struct SourceSpec {
   std::optional<int> always_moves;  ///< See Limits.
   bool counts_energy = false;       ///< Readings of it that are close together are a side channel.
   bool multiplexed = false;         ///< The defaults need more counters than its unit has.
+  std::optional<InterruptedCpu> interrupts;
 
   SourceRules rules() const { return rules_of(kind); }
   bool writes_registers() const { return programmable && rules().writes_registers; }

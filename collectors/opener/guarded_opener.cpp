@@ -45,9 +45,13 @@ bool GuardedOpener::only_counts(std::uint32_t perf_type) const {
 }
 
 Result<std::vector<UniqueFd>> GuardedOpener::open_perf_group(const PerfGroupSpec& spec) {
-  if (!only_counts(spec.perf_type)) return refusal(spec.pmu + ", which does more than count");
   if (spec.counters.size() > Channel::kMostDescriptors) {
     return refusal(fmt::format("a group of more than {} events", Channel::kMostDescriptors));
+  }
+  if (!only_counts(spec.perf_type)) return refusal(spec.pmu + ", which does more than count");
+  for (const CounterSpec& counter : spec.counters) {
+    if (!only_counts(counter.perf_type))
+      return refusal(counter.event + ", which does more than count");
   }
   if (spec.cgroup.empty()) return opener_.open_perf_group(spec);
   // Opening a device can have effects. With the slash, only a folder opens.

@@ -94,7 +94,9 @@ struct Fields<CgroupUsage> {
 
 template <>
 struct Fields<CounterSpec> {
-  static auto of(auto& x) { return std::tie(x.event, x.encoding, x.counters, x.cpu_clock); }
+  static auto of(auto& x) {
+    return std::tie(x.event, x.encoding, x.counters, x.cpu_clock, x.perf_type);
+  }
 };
 
 template <>

@@ -302,6 +302,18 @@ void choose_interval(const CollectorDefinition& definition, const CollectorSetti
   }
 }
 
+void list_dies(const Machine& machine, CollectorPlan& plan) {
+  const auto is_shared = [](const SourceSpec& source) {
+    return source.interrupts && source.interrupts->role != InterruptedCpu::Role::kOwner;
+  };
+  if (std::ranges::none_of(plan.sources, is_shared)) return;
+  std::map<std::pair<int, int>, std::vector<CpuId>> dies;
+  for (const Cpu& cpu : machine.cpus) {
+    if (!cpu.excluded) dies[{cpu.socket, machine.several_dies ? cpu.die : 0}].push_back(cpu.id);
+  }
+  for (auto& [place, cpus] : dies) plan.dies.push_back(std::move(cpus));
+}
+
 }  // namespace
 
 bool is_enabled(const CollectorDefinition& definition, const Settings& settings) {
@@ -342,6 +354,7 @@ CollectorPlan plan_collector(const CollectorDefinition& definition, const Machin
   for (auto& source : plan.sources) give_options(options.constants, source.kind);
   if (plan.series.empty()) plan.problem = first_cause(plan.omissions);
   choose_interval(definition, own, plan);
+  list_dies(machine, plan);
   return plan;
 }
 

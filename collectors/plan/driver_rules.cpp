@@ -31,6 +31,7 @@ Quirks quirks_of(const Pmu& pmu, const std::vector<QuirkRule>& rules) {
     if (!fits_pattern(families, pmu.family)) continue;
     all.clears_unknown_bits |= quirks.clears_unknown_bits;
     all.writes_lower_half |= quirks.writes_lower_half;
+    all.reads_on_any_cpu |= quirks.reads_on_any_cpu;
     if (!quirks.offcore_events.empty()) all.offcore_events = quirks.offcore_events;
     if (!pmu.format) continue;
     for (const auto& [names, rule] : quirks.terms) {

@@ -5,9 +5,7 @@
 #include <algorithm>
 
 namespace pmu {
-namespace {
 
-/// "'uncore_imc' counters", or "package temperature sensor".
 std::string in_words(std::string family) {
   if (!family.ends_with("_temperature") && !family.ends_with("_voltage")) {
     return fmt::format("'{}' counters", family);
@@ -15,6 +13,8 @@ std::string in_words(std::string family) {
   std::ranges::replace(family, '_', ' ');
   return family + " sensor";
 }
+
+namespace {
 
 bool kernel_shows(const Machine& machine, const std::string& family) {
   return std::ranges::any_of(

@@ -7,6 +7,7 @@
 #include "collectors/base/text.h"
 #include "collectors/plan/driver_rules.h"
 #include "collectors/plan/encoder.h"
+#include "collectors/plan/missing_units.h"
 
 namespace pmu {
 namespace {
@@ -32,7 +33,9 @@ Error no_pmu(const Event& event, const Machine& machine, Backend backend) {
   if (const auto known = machine.missing.find(event.pmu); known != machine.missing.end()) {
     return known->second;
   }
-  return {Reason::kNotPresent, fmt::format("this machine has no {}", event.pmu)};
+  const bool is_a_sensor = event.pmu.ends_with("_temperature") || event.pmu.ends_with("_voltage");
+  return {Reason::kNotPresent,
+          "this machine has no " + (is_a_sensor ? in_words(event.pmu) : event.pmu)};
 }
 
 /// A repeat over the term "alias" numbers the event's alias, and has a turn for each such alias
@@ -145,6 +148,34 @@ Result<void> swap_sockets(const Machine& machine, std::vector<Site>& sites) {
   return {};
 }
 
+/// Moves each site to the box that another PMU has on the same CPU.
+Result<void> join_groups_of(const std::string& name, const Machine& machine,
+                            std::vector<Site>& sites) {
+  const auto other = std::ranges::find(machine.pmus, name, &Pmu::name);
+  const Error absent{Reason::kNotPresent, fmt::format("this machine has no {}", name)};
+  if (other == machine.pmus.end()) return absent;
+  for (Site& site : sites) {
+    const auto box = std::ranges::lower_bound(other->boxes, site.box->cpu, {}, &Box::cpu);
+    if (box == other->boxes.end() || box->cpu != site.box->cpu || !site.pmu->is_perf())
+      return absent;
+    site.counter.perf_type = std::get<PerfSpec>(site.pmu->kind).type;
+    site.pmu = &*other;
+    site.box = &*box;
+  }
+  return {};
+}
+
+std::optional<InterruptedCpu> interrupted_by_reading(const Site& site) {
+  using Role = InterruptedCpu::Role;
+  const Box& box = *site.box;
+  const bool is_perf = std::holds_alternative<PerfSpec>(box.kind.value_or(site.pmu->kind));
+  if (!is_perf && !box.file_reader) return std::nullopt;
+  const CpuId cpu = is_perf ? box.cpu : *box.file_reader;
+  if (box.labels.contains("core")) return InterruptedCpu{cpu, Role::kOwner};
+  return InterruptedCpu{cpu,
+                        site.pmu->quirks.reads_on_any_cpu ? Role::kAnyOfItsDie : Role::kDelegate};
+}
+
 }  // namespace
 
 Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine, Backend backend) {
@@ -167,6 +198,10 @@ Result<std::vector<Site>> find_sites(const Event& event, const Machine& machine,
   if (event.boxes == BoxChoice::kOnePerMachine) sites = {of_the_lead_socket(sites, machine)};
   if (event.boxes == BoxChoice::kOfTheOtherSocket) {
     if (const auto swapped = swap_sockets(machine, sites); !swapped) return swapped.error();
+  }
+  if (!event.read_with.empty()) {
+    if (const auto joined = join_groups_of(event.read_with, machine, sites); !joined)
+      return joined.error();
   }
   return sites;
 }
@@ -201,7 +236,8 @@ SourceSpec empty_source(const Site& site) {
           .falls_at_wrap = pmu.limits.falls_at_wrap,
           .sticks_at_bits = pmu.limits.sticks_at_bits,
           .always_moves = pmu.limits.always_moves,
-          .counts_energy = pmu.limits.refresh > Duration::zero() && !site.counter.level};
+          .counts_energy = pmu.limits.refresh > Duration::zero() && !site.counter.level,
+          .interrupts = interrupted_by_reading(site)};
 }
 
 }  // namespace pmu

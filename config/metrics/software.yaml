@@ -27,8 +27,9 @@ events:  # The numbers are those of enum perf_sw_ids.
   sw_context_switches: software/config=3/
   sw_migrations: software/config=4/
   msr_tsc: msr/tsc/
+  grouped_tsc: {event: msr/tsc/, read_with: software}
 roles:
   context_switches: sw_context_switches
   migrations: sw_migrations
   page_faults: sw_page_faults
-  tsc_cycles: msr_tsc
+  tsc_cycles: [grouped_tsc, msr_tsc]  # Older recordings have only the second.

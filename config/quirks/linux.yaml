@@ -6,6 +6,10 @@
 - families: cpu
   offcore_events: [0xb7, 0xbb, 0x2a, 0x2b]
 
+# PERF_EV_CAP_READ_ACTIVE_PKG, in arch/x86/events/intel/uncore.c and arch/x86/events/rapl.c.
+- families: ["uncore_*", power]
+  reads_on_any_cpu: true
+
 # These units' registers are in memory space, and the driver writes them with 32 bits.
 - families: [uncore_imc, uncore_hbm, uncore_cxlcm, uncore_cxldp, uncore_b2cxl]
   writes_lower_half: true

@@ -1,6 +1,5 @@
 #include "daemon/process/worker.h"
 
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <pthread.h>
@@ -14,34 +13,47 @@ namespace {
 
 std::atomic<int> running_threads = 0;
 
-void run_until_stopped(boost::asio::io_context& io) {
-  const auto stays_when_idle = boost::asio::make_work_guard(io);
-  io.run();
-}
-
 }  // namespace
 
 bool Worker::any_runs() { return running_threads > 0; }
 
-Worker::Worker() : io_(std::make_shared<boost::asio::io_context>(1)) {
-  std::promise<void> ending;
-  ended_ = ending.get_future();
-  ++running_threads;
-  thread_ = std::thread{[io = io_, ending = std::move(ending)]() mutable {
-    run_until_stopped(*io);
-    ending.set_value();
-    io.reset();
-    --running_threads;
-  }};
+Worker::Worker() : io_(std::make_shared<boost::asio::io_context>()) {
+  // It stays when it is idle.
+  io_->get_executor().on_work_started();
+  replace_thread();
 }
 
 Worker::~Worker() {
   finish();
-  if (ended_.wait_until(*give_up_at_) == std::future_status::ready) {
-    thread_.join();
-  } else {
-    thread_.detach();
+  for (auto& [ended, thread] : threads_) {
+    if (ended.wait_until(*give_up_at_) == std::future_status::ready) {
+      thread.join();
+    } else {
+      thread.detach();
+    }
   }
+}
+
+void Worker::replace_thread() {
+  std::erase_if(threads_, [](Thread& each) {
+    if (each.ended.wait_for(Duration::zero()) != std::future_status::ready) return false;
+    each.thread.join();
+    return true;
+  });
+  std::promise<void> ending;
+  auto ended = ending.get_future();
+  const std::uint64_t number = progress_->newest_thread + 1;
+  std::thread thread{
+      [io = io_, progress = progress_, number, ending = std::move(ending)]() mutable {
+        while (progress->newest_thread <= number && io->run_one() > 0) ++progress->jobs_done;
+        ending.set_value();
+        io.reset();
+        --running_threads;
+      }};
+  // Only now that there is a new thread may the old one end.
+  ++running_threads;
+  progress_->newest_thread = number;
+  threads_.push_back({std::move(ended), std::move(thread)});
 }
 
 void Worker::post(std::function<void()> job) const { boost::asio::post(*io_, std::move(job)); }
@@ -49,7 +61,8 @@ void Worker::post(std::function<void()> job) const { boost::asio::post(*io_, std
 Duration Worker::cpu_time() {
   clockid_t clock{};
   timespec used{};
-  if (::pthread_getcpuclockid(thread_.native_handle(), &clock) == 0) ::clock_gettime(clock, &used);
+  if (::pthread_getcpuclockid(threads_.back().thread.native_handle(), &clock) == 0)
+    ::clock_gettime(clock, &used);
   return std::chrono::seconds{used.tv_sec} + Duration{used.tv_nsec};
 }
 

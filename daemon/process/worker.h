@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <future>
+#include <list>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -27,6 +30,11 @@ class Worker {
   boost::asio::io_context& io() const { return *io_; }
   void post(std::function<void()> job) const;
 
+  /// Hands the jobs that wait to a new thread. The old one ends once its present job does.
+  void replace_thread();
+  /// It rises with each job, so it shows progress.
+  std::uint64_t jobs_done() const { return progress_->jobs_done; }
+
   /// It stands still while the thread is blocked.
   Duration cpu_time();
 
@@ -38,9 +46,18 @@ class Worker {
   static bool any_runs();
 
  private:
+  struct Progress {
+    std::atomic<std::uint64_t> jobs_done = 0;
+    std::atomic<std::uint64_t> newest_thread = 0;
+  };
+  struct Thread {
+    std::future<void> ended;
+    std::thread thread;
+  };
+
   std::shared_ptr<boost::asio::io_context> io_;
-  std::future<void> ended_;
-  std::thread thread_;
+  std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+  std::list<Thread> threads_;  // The newest is last.
   std::optional<std::chrono::steady_clock::time_point> give_up_at_;
 };
 

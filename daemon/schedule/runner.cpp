@@ -3,6 +3,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/strand.hpp>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
 
@@ -15,6 +16,7 @@
 namespace pmu {
 
 using Clock = std::chrono::steady_clock;
+using Strand = boost::asio::strand<boost::asio::io_context::executor_type>;
 
 class Runner::State : public std::enable_shared_from_this<State> {
  public:
@@ -22,7 +24,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
         std::function<void()> machine_changed, SampleSink sink, Retired predecessor)
       : name_(std::move(name)),
         hardware_(std::move(hardware)),
-        io_(io),
+        strand_(io.get_executor()),
         sink_(std::move(sink)),
         machine_changed_(std::move(machine_changed)),
         predecessor_(std::move(predecessor)) {}
@@ -74,14 +76,15 @@ class Runner::State : public std::enable_shared_from_this<State> {
     machine_changed_ = {};
     listeners_.clear();
     next_plan_.reset();
-    boost::asio::post(io_, [self = shared_from_this(), keeps_totals] {
+    boost::asio::post(strand_, [self = shared_from_this(), keeps_totals] {
       self->timer_.reset();
       if (keeps_totals) {
         self->collector().adopt({});
-        self->retired_.set_value(std::move(self->collector_));
+      } else {
+        self->collector_.reset();
       }
-      self->collector_.reset();
       self->is_closed_ = true;
+      self->retired_.set_value(std::move(self->collector_));
     });
     return retired_.get_future();
   }
@@ -89,10 +92,10 @@ class Runner::State : public std::enable_shared_from_this<State> {
  private:
   void wake() {
     if (std::exchange(woken_, true)) return;
-    boost::asio::post(io_, [self = shared_from_this()] { self->work(); });
+    boost::asio::post(strand_, [self = shared_from_this()] { self->work(); });
   }
 
-  /// A predecessor that is stuck in a read holds up only this thread.
+  /// A predecessor that is stuck in a read holds up only this collector.
   Collector& collector() {
     if (!collector_ && predecessor_.valid()) collector_ = predecessor_.get();
     if (!collector_) collector_ = std::make_unique<Collector>(*hardware_.host, *hardware_.sources);
@@ -194,10 +197,10 @@ class Runner::State : public std::enable_shared_from_this<State> {
     });
   }
 
-  /// A thread's first timer takes three descriptors, so a collector with nothing to read has none.
+  /// The first timer of an io_context takes three descriptors, and there may be none left.
   bool make_timer() {
     try {
-      if (!timer_) timer_.emplace(io_);
+      if (!timer_) timer_.emplace(strand_);
     } catch (const boost::system::system_error& error) {
       if (!std::exchange(timer_has_failed_, true)) {
         spdlog::warn("collector {} is read only for scrapes until it gets a timer: {}", name_,
@@ -209,7 +212,7 @@ class Runner::State : public std::enable_shared_from_this<State> {
 
   const std::string name_;
   const Hardware hardware_;
-  boost::asio::io_context& io_;
+  const Strand strand_;
   const SampleSink sink_;
 
   mutable std::mutex mutex_;
@@ -223,25 +226,27 @@ class Runner::State : public std::enable_shared_from_this<State> {
   bool woken_ = false;
   bool idle_ = false;
 
-  // Only the runner's thread uses the rest.
+  // Only the strand uses the rest.
   Retired predecessor_;
   std::promise<std::unique_ptr<Collector>> retired_;
   std::unique_ptr<Collector> collector_;
   EnergyLimiter limiter_;
-  std::optional<boost::asio::steady_timer> timer_;
+  std::optional<boost::asio::steady_timer::rebind_executor<Strand>::other> timer_;
   std::optional<Duration> expires_at_;  // On the host's clock.
   std::optional<std::pair<bool, Reason>> logged_;
   bool timer_has_failed_ = false;
   bool is_closed_ = false;
 };
 
-Runner::Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
-               SampleSink sink, Retired predecessor)
-    : state_(std::make_shared<State>(std::move(name), std::move(hardware), worker_.io(),
+Runner::Runner(std::string name, boost::asio::io_context& io, Hardware hardware,
+               std::function<void()> machine_changed, SampleSink sink, Retired predecessor)
+    : state_(std::make_shared<State>(std::move(name), std::move(hardware), io,
                                      std::move(machine_changed), std::move(sink),
                                      std::move(predecessor))) {}
 
-Runner::~Runner() { finish(); }
+Runner::~Runner() {
+  if (state_) close(false);
+}
 
 void Runner::adopt(CollectorPlan plan) { state_->adopt(std::move(plan)); }
 void Runner::set_yielded(bool yielded) { state_->set_yielded(yielded); }
@@ -255,15 +260,8 @@ Report Runner::latest() const { return state_->latest(); }
 bool Runner::idle() const { return state_->idle(); }
 Duration Runner::busy_for() const { return state_->busy_for(); }
 
-void Runner::finish() {
-  if (state_) std::exchange(state_, nullptr)->close(false);
-  worker_.finish();
-}
-
-Runner::Retired Runner::retire() {
-  Retired retired = std::exchange(state_, nullptr)->close(true);
-  worker_.finish(Duration::zero());
-  return retired;
+Runner::Retired Runner::close(bool keeps_totals) {
+  return std::exchange(state_, nullptr)->close(keeps_totals);
 }
 
 }  // namespace pmu

@@ -7,7 +7,10 @@
 
 #include "collectors/host/host.h"
 #include "collectors/metrics/collector.h"
-#include "daemon/process/worker.h"
+
+namespace boost::asio {
+class io_context;
+}
 
 namespace pmu {
 
@@ -24,11 +27,11 @@ struct Report {
   bool yielded = false;  ///< It held no programmable counter by then.
 };
 
-/// Runs one collector on an Asio timer, and logs each change of its state. A read can block for
-/// ever in a driver, so each runner has a thread of its own. No call blocks.
+/// Runs one collector on an Asio timer, and logs each change of its state. Its work is done on a
+/// strand of the ReaderThread's io_context, so no call blocks.
 class Runner {
  public:
-  /// Called on the runner's thread.
+  /// Called on the reader thread.
   using Listener = std::function<void(const Report&)>;
   /// Takes each sample for the history, with the interval. It is called on that thread too.
   using SampleSink = std::function<void(Duration, const Snapshot&)>;
@@ -37,8 +40,8 @@ class Runner {
 
   /// `machine_changed` is called on that thread too, when a source dies as if by hotplug. The
   /// totals go on from those of `predecessor`, if there is one.
-  Runner(std::string name, Hardware hardware, std::function<void()> machine_changed,
-         SampleSink sink, Retired predecessor = {});
+  Runner(std::string name, boost::asio::io_context& io, Hardware hardware,
+         std::function<void()> machine_changed, SampleSink sink, Retired predecessor = {});
   ~Runner();
 
   void adopt(CollectorPlan plan);
@@ -54,15 +57,13 @@ class Runner {
   /// How long it has been at its present job.
   Duration busy_for() const;
 
-  /// Starts closing the sources. Destruction waits for that, but not for a stuck read.
-  void finish();
-  /// Starts closing the sources, and destruction does not wait at all.
-  Retired retire();
+  /// Starts closing the sources. No other call may follow. The result has the collector only if
+  /// it `keeps_totals`.
+  Retired close(bool keeps_totals);
 
  private:
   class State;
 
-  Worker worker_;
   std::shared_ptr<State> state_;
 };
 

@@ -17,6 +17,9 @@ namespace {
 /// ready.
 constexpr Duration kLongestStart = std::chrono::seconds{20};
 
+/// A scrape with little time has the reader thread replaced sooner, but no sooner than this.
+constexpr Duration kLeastPatience = std::chrono::milliseconds{10};
+
 /// The totals of so many removed sets are kept, in case they return.
 constexpr std::size_t kMostRetired = 64;
 
@@ -44,6 +47,7 @@ struct Scheduler::Entry {
   std::vector<std::string> warnings;
   std::shared_ptr<const std::vector<Omission>> omissions;
   std::optional<Duration> energy_refresh;  // If it reads energy, the least time between readings.
+  std::size_t sources = 0;
   bool timed_out = false;
 };
 
@@ -72,6 +76,8 @@ class Scheduler::Scrape : public std::enable_shared_from_this<Scrape> {
     }
     if (asked.empty()) return finish();
 
+    // The quick ones go first, so that their readings are close to the moment of the scrape.
+    std::ranges::stable_sort(asked, {}, [&](std::size_t i) { return entries_[i]->sources; });
     inbox_->awaited = asked.size();
     for (const std::size_t i : asked) entries_[i]->runner->request(listen_for(i));
     deadline_.expires_after(allowed);
@@ -80,7 +86,7 @@ class Scheduler::Scrape : public std::enable_shared_from_this<Scrape> {
   }
 
  private:
-  /// All that the runners' threads touch.
+  /// All that the reader thread touches.
   struct Inbox {
     std::mutex mutex;
     std::vector<std::optional<Report>> reports;
@@ -153,11 +159,17 @@ Scheduler::Scheduler(boost::asio::io_context& io, Hardware hardware, bool replay
       machine_changed_(std::move(machine_changed)) {}
 
 Scheduler::~Scheduler() {
-  // All close side by side, so stuck ones cost one wait between them.
+  std::vector<Runner::Retired> closing;
+  for (auto& [name, retired] : retired_) closing.push_back(std::move(retired));
   for (const auto& entry : entries_) {
-    if (entry->runner) entry->runner->finish();
+    if (entry->runner) closing.push_back(std::exchange(entry->runner, nullptr)->close(false));
   }
-  for (const auto& entry : entries_) entry->runner.reset();
+  reader_.finish([&](Duration patience) {
+    const auto until = std::chrono::steady_clock::now() + patience;
+    return std::ranges::all_of(closing, [&](const Runner::Retired& each) {
+      return each.wait_until(until) == std::future_status::ready;
+    });
+  });
 }
 
 void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
@@ -181,18 +193,19 @@ void Scheduler::adopt(Entry& entry, CollectorPlan plan) {
                                                                       const Snapshot& sample) {
       if (const auto alive = history.lock()) alive->add(name, interval, sample);
     };
-    entry.runner = std::make_unique<Runner>(plan.name, hardware_, machine_changed_, std::move(sink),
-                                            std::move(predecessor));
+    entry.runner = std::make_unique<Runner>(plan.name, reader_.io(), hardware_, machine_changed_,
+                                            std::move(sink), std::move(predecessor));
     if (yielded_) entry.runner->set_yielded(true);
   }
   if (plan.reads_energy() && !entry.energy_refresh) energy_round_at_ = hardware_.host->now();
   entry.energy_refresh = plan.reads_energy() ? std::optional{plan.refresh} : std::nullopt;
+  entry.sources = plan.sources.size();
   if (entry.runner) entry.runner->adopt(std::move(plan));
 }
 
 void Scheduler::retire(Entry& entry) {
   if (!entry.runner) return;
-  retired_.emplace_back(entry.name, std::exchange(entry.runner, nullptr)->retire());
+  retired_.emplace_back(entry.name, std::exchange(entry.runner, nullptr)->close(true));
 }
 
 void Scheduler::reconcile(PlannedMachine planned_machine) {
@@ -201,7 +214,7 @@ void Scheduler::reconcile(PlannedMachine planned_machine) {
       Entry& entry = **std::ranges::find(entries_, plan.name, &Entry::name);
       adopt(entry, std::move(plan));
     }
-    return;
+    return reader_.hurry();
   }
 
   update_warnings(warnings_, std::move(planned_machine.plan.warnings), "");
@@ -215,6 +228,7 @@ void Scheduler::reconcile(PlannedMachine planned_machine) {
   }
   for (const auto& entry : leaving) retire(*entry);
   while (retired_.size() > kMostRetired) retired_.pop_front();
+  reader_.hurry();
   machine_ = machine_snapshot(planned_machine.survey);
   for (const auto& go : std::exchange(awaiting_a_plan_, {})) go();
 }
@@ -231,6 +245,7 @@ void Scheduler::set_yielded(bool yielded) {
   for (const auto& entry : entries_) {
     if (entry->runner) entry->runner->set_yielded(yielded);
   }
+  reader_.hurry();
 }
 
 bool Scheduler::has_released() const {
@@ -264,6 +279,7 @@ void Scheduler::scrape(std::vector<std::string> collectors, Duration allowed, Sc
                  process_.read()};
   std::make_shared<Scrape>(io_, std::move(wanted), std::move(rest), std::move(done))
       ->start(allowed);
+  reader_.hurry(std::clamp(allowed / 8, kLeastPatience, ReaderThread::kPatience));
 }
 
 bool Scheduler::ready() const {

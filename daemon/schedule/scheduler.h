@@ -10,12 +10,9 @@
 #include "daemon/exposition/process_metrics.h"
 #include "daemon/history/history.h"
 #include "daemon/http/metrics_provider.h"
+#include "daemon/schedule/reader_thread.h"
 #include "daemon/schedule/runner.h"
 #include "daemon/schedule/status_series.h"
-
-namespace boost::asio {
-class io_context;
-}
 
 namespace pmu {
 
@@ -54,6 +51,7 @@ class Scheduler final : public MetricsProvider {
 
   boost::asio::io_context& io_;
   Hardware hardware_;
+  ReaderThread reader_{io_};
   std::shared_ptr<History> history_ = std::make_shared<History>();
   ExporterState exporter_;
   bool yielded_ = false;

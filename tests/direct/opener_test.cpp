@@ -169,6 +169,11 @@ TEST_F(Opener, OnlyTheListedFilesAreLentAndOnlyToRead) {
   }
 }
 
+TEST_F(Opener, ATracepointCannotJoinAGroupThatOnlyCounts) {
+  const PerfGroupSpec group{.perf_type = 1, .counters = {{}, {.event = "probe", .perf_type = 2}}};
+  EXPECT_THAT(guarded.open_perf_group(group).error().message, HasSubstr("does not open probe"));
+}
+
 TEST_F(Opener, WhatIsNoRequestEndsItAndLaterCallsSaySo) {
   ASSERT_EQ(::write(client->channels().registers.descriptor(), "\3\0\0\0abc", 7), 7);
   server.join();

@@ -7,6 +7,7 @@ import pytest
 from harness import EXPORTER, wait_for
 from lab.comparison import TOLERANCE, compare
 from lab.guest import DEBUG, Span, boot
+from lab.interrupts import interrupts_a_scrape
 
 INSTRUCTIONS = "pmu_cpu_instructions_total"
 LOCK = "/run/pmu-exporter/yield"
@@ -98,6 +99,12 @@ def test_the_yield_lock_frees_every_programmable_counter(backend, tmp_path):
         assert_no_total_fell(before, span.first)
 
 
+@pytest.mark.parametrize("machine", ["icx", "zen4"])
+def test_no_cpu_takes_more_than_ten_interrupts_in_a_scrape(machine, tmp_path):
+    with boot(machine, tmp_path, "--cores=4", kernel="6.12") as guest, guest.daemon():
+        assert interrupts_a_scrape(guest, 30).most <= 10
+
+
 def test_isolated_cpus_are_never_counted_read_or_run_on(tmp_path):
     def calls_to_isolated_cpus():
         counts = guest.run("grep CAL: /proc/interrupts").split()[1:]
@@ -110,7 +117,9 @@ def test_isolated_cpus_are_never_counted_read_or_run_on(tmp_path):
             assert calls_to_isolated_cpus() == calls
             assert {row[2] for row in guest.running() if row[0] == "cpu"} == set("01456")
             allowed = guest.run(f"grep -h Cpus_allowed_list /proc/{pid}/task/*/status | sort -u")
-            assert allowed.split()[1:] == ["0-1,4-6"]
+            # The reader thread may be on its way through a part of those.
+            assert "0-1,4-6" in allowed.split()
+            assert set(allowed.split()[1::2]) <= {"0-1,4-6", "0-1", "4-6", "0", "4"}
         for socket, cpus in enumerate(["01", "456"]):
             assert span.last.value("pmu_cpus", socket=socket, state="excluded") == 4 - len(cpus)
             truth = guest.truth.parts("instructions", socket)

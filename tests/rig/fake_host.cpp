@@ -217,6 +217,18 @@ Result<std::unique_ptr<NumberFile>> FakeHost::open_number_file(const CounterSpec
   return std::make_unique<File>(*this, spec.path);
 }
 
+std::optional<CpuId> FakeHost::current_cpu() {
+  const std::lock_guard lock{mutex_};
+  return current_cpu_;
+}
+
+void FakeHost::run_on(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  if (const std::lock_guard lock{mutex_}; std::ranges::count(cpus, current_cpu_) == 0) {
+    current_cpu_ = calls_.moves.emplace_back(cpus.back());
+  }
+  work();
+}
+
 Duration FakeHost::now() {
   const std::lock_guard lock{mutex_};
   return now_;

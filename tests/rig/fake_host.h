@@ -27,6 +27,9 @@ class FakeHost final : public Host {
   Result<std::unique_ptr<NumberFile>> open_number_file(const CounterSpec& spec) override;
   Result<std::unique_ptr<CgroupAccounts>> open_cgroup_accounts(const AccountsShape& shape) override;
   Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override;
+  std::optional<CpuId> current_cpu() override;
+  /// It takes the last of the CPUs, unless it is on one of them.
+  void run_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
   Duration now() override;
   /// Moves the clock, and returns at once.
   void sleep(Duration duration) override { advance(duration); }
@@ -88,6 +91,7 @@ class FakeHost final : public Host {
     int opens = 0;  ///< Of perf groups, refused ones too.
     int reads = 0;  ///< Of perf groups.
     int known_loops = 0;
+    std::vector<CpuId> moves;  ///< Where the reader went.
   };
   Calls calls() const;
 
@@ -128,6 +132,7 @@ class FakeHost final : public Host {
   std::set<std::string> opened_;
   std::set<std::string> written_;
   Calls calls_;
+  CpuId current_cpu_{1};
 };
 
 }  // namespace pmu::test

@@ -48,8 +48,9 @@ bool takes_counters(const PerfGroupSpec& spec) {
 bool OpenGroup::has(const Select& select, std::size_t counter) const {
   const std::uint64_t config = spec.counters[counter].encoding.config[0];
   if (spec.counters[counter].cpu_clock) return false;
+  const std::string pmu = spec.counters[counter].perf_type != 0 ? "msr" : spec.pmu;
   return (select.cgroup.empty() || select.cgroup == spec.cgroup) &&
-         (select.pmu.empty() || is_of(spec.pmu, select.pmu)) &&
+         (select.pmu.empty() || is_of(pmu, select.pmu)) &&
          select.config.value_or(config) == config &&
          select.socket.value_or(cpu.socket) == cpu.socket && select.cpu.value_or(cpu.id) == cpu.id;
 }

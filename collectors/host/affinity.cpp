@@ -1,0 +1,72 @@
+#include "collectors/host/affinity.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+namespace pmu {
+namespace {
+
+// A real-time task can keep a CPU from us for most of a second, and an interrupt never waits.
+constexpr auto kLongestMove = std::chrono::milliseconds{250};
+constexpr auto kRestAfterALongMove = std::chrono::minutes{10};
+
+class CpuMask {
+ public:
+  /// It is empty if the kernel does not tell.
+  static CpuMask of_thread(pid_t thread) {
+    CpuMask mask;
+    ::sched_getaffinity(thread, sizeof mask.sets_, mask.sets_.data());
+    return mask;
+  }
+
+  void add(int cpu) { CPU_SET_S(cpu, sizeof sets_, sets_.data()); }
+  void remove(int cpu) { CPU_CLR_S(cpu, sizeof sets_, sets_.data()); }
+  bool has(int cpu) const { return CPU_ISSET_S(cpu, sizeof sets_, sets_.data()); }
+  int count() const { return CPU_COUNT_S(sizeof sets_, sets_.data()); }
+
+  /// Returns once the calling thread runs on one of these CPUs. The kernel refuses an empty mask.
+  void confine_this_thread() const { ::sched_setaffinity(0, sizeof sets_, sets_.data()); }
+
+ private:
+  static constexpr std::size_t kMostCpus =
+      8192;  // The highest NR_CPUS that Linux can be built with.
+
+  std::array<cpu_set_t, kMostCpus / CPU_SETSIZE> sets_{};
+};
+
+}  // namespace
+
+void keep_off_cpus(const std::set<int>& cpus) {
+  CpuMask allowed = CpuMask::of_thread(0);
+  const int before = allowed.count();
+  for (const int cpu : cpus) allowed.remove(cpu);
+  // Setting it unchanged would keep us off the CPUs that come online later.
+  if (allowed.count() < before) allowed.confine_this_thread();
+}
+
+void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  using std::chrono::steady_clock;
+  thread_local const pid_t main_thread = ::getpid();
+  thread_local const bool may_move = ::gettid() != main_thread;
+  thread_local steady_clock::time_point stay_until;
+
+  const auto started = steady_clock::now();
+  const bool is_there = std::ranges::count(cpus, CpuId{::sched_getcpu()}) > 0;
+  if (is_there || !may_move || started < stay_until) return work();
+
+  const CpuMask allowed = CpuMask::of_thread(main_thread);
+  CpuMask wanted;
+  for (const CpuId cpu : cpus) {
+    if (allowed.has(cpu.value)) wanted.add(cpu.value);
+  }
+  wanted.confine_this_thread();
+  if (steady_clock::now() - started > kLongestMove) stay_until = started + kRestAfterALongMove;
+  work();
+  allowed.confine_this_thread();
+}
+
+}  // namespace pmu
