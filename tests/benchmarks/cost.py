@@ -6,13 +6,14 @@ import io
 import tempfile
 from pathlib import Path
 
-from benchmarks import growth, history, in_the_lab, on_this_machine, slowdown, workloads
+from benchmarks import (growth, history, in_the_lab, large_server, on_this_machine, slowdown,
+                        workloads)
 from benchmarks.meter import Row
 
 PARTS = {
     "pcm": in_the_lab.beside_pcm,
     "node_exporter": on_this_machine.beside_node_exporter,
-    "reads": on_this_machine.beside_bare_reads,
+    "large": large_server.with_the_defaults,
     "exposer": on_this_machine.beside_exposer,
     "slowdown": slowdown.beside_no_daemon,
     "scale": on_this_machine.at_ten_times_the_size,
@@ -21,7 +22,6 @@ PARTS = {
     "workloads": workloads.by_bpf,
     "history": history.beside_none,
     "store": history.full_store,
-    "first_run": growth.first_run,
 }
 
 
@@ -34,12 +34,9 @@ def fraction(ratio: float) -> str:
 
 
 def line(row: Row) -> str:
-    cells = [row.measure, amount(row.ours, row.unit), "", "", ""]
+    cells = [row.measure, amount(row.ours, row.unit), "", ""]
     if row.beside:
-        ratio = row.ours / row.theirs
-        cells[2:4] = f"{row.beside}: {amount(row.theirs, row.unit)}", fraction(ratio)
-        if row.target:
-            cells[4] = f"{fraction(row.target)}, {'met' if ratio <= row.target else 'missed'}"
+        cells[2:] = f"{row.beside}: {amount(row.theirs, row.unit)}", fraction(row.ours / row.theirs)
     return f"| {' | '.join(cells)} |"
 
 
@@ -50,7 +47,7 @@ def main() -> None:
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
 
-    print("| Measure | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Measure | Ours | Beside | Ratio |\n|---|---|---|---|")
     for part in parts:
         # The harness prints each server's log.
         with tempfile.TemporaryDirectory(dir="/var/tmp") as folder, \

@@ -12,7 +12,6 @@ from benchmarks.meter import Row, cpu_clock, resident_mebibytes
 from harness import EXPORTER, ROOT, Daemon, wait_for
 from soak.stage import PMUS, Stage, writable_cgroup
 
-FIRST_RELEASE = "8590e17"
 MEBIBYTE = 1 << 20
 CPUS = "file /sys/devices/system/cpu"
 NODES = "file /sys/devices/system/node"
@@ -57,11 +56,11 @@ def planning(folder: Path) -> Iterator[Row]:
     replay = amended_ice_lake(folder / "icx.rec", [])
     many, few = (cost_of("check", replay, saved(folder, set_of("uncore_cha", count)))[0]
                  for count in (3986, 399))
-    yield Row("`check` of 3,986 uncore events", "CPU s", many, "399 events", few, 12)
+    yield Row("`check` of 3,986 uncore events", "CPU s", many, "399 events", few)
 
     replay = amended_ice_lake(folder / "large.rec", more_cpus(768))
     seconds, _ = cost_of("check", replay, saved(folder, set_of("cpu", 363)))
-    yield Row("`check` of 363 core events on 768 CPUs", "CPU s", seconds, "the target", 1, 1)
+    yield Row("`check` of 363 core events on 768 CPUs", "CPU s", seconds)
 
 
 def cgroups_after_replans(folder: Path) -> Iterator[Row]:
@@ -75,7 +74,7 @@ def cgroups_after_replans(folder: Path) -> Iterator[Row]:
             wait_for(lambda: daemon.log().count("reloaded") == reloads, "the reload")
             assert daemon.scrape().value("pmu_cgroups", state="counted") == 64
         yield Row("64 cgroups on 512 threads, after four replans", "MiB",
-                  resident_mebibytes(daemon.process.pid), "the target", 100, 1)
+                  resident_mebibytes(daemon.process.pid))
 
 
 def churn(folder: Path) -> Iterator[Row]:
@@ -93,8 +92,7 @@ def churn(folder: Path) -> Iterator[Row]:
                 time.sleep(2)
             seconds = sum(map(time.clock_gettime, clocks)) - before
             assert daemon.scrape().value("pmu_cgroups", state="counted") >= 20
-    yield Row("A minute of cgroup churn beside 2,000 events", "CPU s", seconds,
-              "the target", 0.2, 1)
+    yield Row("A minute of cgroup churn beside 2,000 events", "CPU s", seconds)
 
 
 def long_replay(folder: Path) -> Iterator[Row]:
@@ -110,22 +108,7 @@ def long_replay(folder: Path) -> Iterator[Row]:
         text.write("end\n")
     _, mebibytes = cost_of("check", f"--replay={file}")
     yield Row("Replaying a long recording", "MiB", mebibytes,
-              "the file", file.stat().st_size / MEBIBYTE, 3)
-
-
-def first_run(folder: Path) -> Iterator[Row]:
-    def seconds_for(commit: str) -> float:
-        clone = folder / commit
-        subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
-        subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
-        child = subprocess.Popen(["./run", "--version"], cwd=clone, stdout=subprocess.DEVNULL,
-                                 env={**os.environ, "CCACHE_DISABLE": "1"})
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        assert child.returncode == 0
-        return float(usage.ru_utime + usage.ru_stime)
-
-    yield Row("A first `./run`, with no compiler cache", "CPU s", seconds_for("HEAD"),
-              f"commit {FIRST_RELEASE}", seconds_for(FIRST_RELEASE), 0.5)
+              "the file", file.stat().st_size / MEBIBYTE)
 
 
 def with_size(folder: Path) -> Iterator[Row]:

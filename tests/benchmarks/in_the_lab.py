@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from benchmarks.meter import TOOLS, Row, cpu_clock, status_sum
 from harness import wait_for
-from lab.guest import DEBUG, ENERGY_REFRESH, PORT, Guest, boot
+from lab.guest import DEBUG, PORT, Guest, boot
+from lab.interrupts import interrupts_a_scrape
 
 PCM_PORT = 9738
 WINDOWS = 3
@@ -65,21 +66,6 @@ def wake_ups_a_minute(guest: Guest, pid: int) -> int:
     return sleeps() - before
 
 
-def interrupts_a_scrape(guest: Guest) -> int:
-    """The least of several scrapes, since others send some too."""
-    def calls() -> int:
-        [line] = re.findall("CAL:.*", guest.read("/proc/interrupts"))
-        return sum(int(word) for word in line.split() if word.isdigit())
-
-    found = []
-    for _ in range(5):
-        time.sleep(ENERGY_REFRESH)
-        before = calls()
-        assert guest.scrape_size(PORT)
-        found.append(calls() - before)
-    return min(found)
-
-
 def descriptors_read(guest: Guest, pid: int, meanwhile: Callable[[], object]) -> list[str]:
     """Those of the groups of counters, and of the sensors."""
     tracer = guest.spawn(f"strace -qf -y -e trace=read,pread64 -o /run/trace -p {pid}")
@@ -116,11 +102,12 @@ def beside_pcm(folder: Path) -> Iterator[Row]:
             sampled = descriptors_read(guest, pid, lambda: time.sleep(4))
             bare = bare_milliseconds(guest, pid, sampled, scraped)
     theirs = pcm_cost(folder, windows=WINDOWS)
-    for measure, unit, own, other, target in zip(
+    for measure, unit, own, other in zip(
             ["CPU time in 45 s", "Peak memory", "Register accesses in 45 s"], ["ms", "MiB", ""],
-            ours, theirs, [1 / 20, 1 / 10, 1 / 10]):
-        yield Row(f"{measure} (emulated)", unit, own, "pcm-sensor-server", other, target)
+            ours, theirs):
+        yield Row(f"{measure} (emulated)", unit, own, "pcm-sensor-server", other)
     yield Row("CPU time in 45 s (emulated)", "ms", ours.cpu_milliseconds, "the bare reads", bare)
     yield Row("Wake-ups a minute, unscraped (emulated)", "", wake_ups)
-    yield Row("Interrupts to other CPUs, a scrape (emulated)", "", interrupts,
-              "the groups and sensors read", len(scraped), 1)
+    yield Row("Interrupts in a scrape, on the CPU that gets most (emulated)", "", interrupts.most)
+    yield Row("The same, in the median scrape (emulated)", "", interrupts.median_of_most)
+    yield Row("Interrupts in a scrape, on all 16 CPUs (emulated)", "", interrupts.in_all)

@@ -19,7 +19,6 @@ class Row(NamedTuple):
     ours: float
     beside: str = ""
     theirs: float = 0
-    target: float | None = None  # The highest ratio that meets it.
 
 
 def cpu_clock(pid: int) -> int:

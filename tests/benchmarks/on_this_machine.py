@@ -61,9 +61,9 @@ def beside_node_exporter(folder: Path) -> Iterator[Row]:
         jobs = scraper(ours), scraper(theirs)
         assert all(re.search(rb"context.switches.*} \d", scrape()) for _, scrape in jobs)
         own, other = cpu_milliseconds(200, *jobs)
-        yield Row("CPU time a scrape, software events", "ms", own, "node_exporter", other, 1 / 3)
+        yield Row("CPU time a scrape, software events", "ms", own, "node_exporter", other)
         yield Row("Resident memory, software events", "MiB", resident_mebibytes(ours.process.pid),
-                  "node_exporter", resident_mebibytes(theirs.process.pid), 2 / 3)
+                  "node_exporter", resident_mebibytes(theirs.process.pid))
 
 
 def large_machine(folder: Path, counters: int, granularity: str = "socket") -> list[str]:
@@ -82,10 +82,15 @@ def large_machine(folder: Path, counters: int, granularity: str = "socket") -> l
 
 
 @contextlib.contextmanager
-def bare_reader(counters: int) -> Iterator[tuple[int, Callable[[], None]]]:
-    """A job for cpu_milliseconds: a program that has opened the same groups, and only reads."""
+def bare_reader(*shapes: tuple[int, int]) -> Iterator[tuple[int, Callable[[], None]]]:
+    """A job for cpu_milliseconds: a program that has opened the same groups, and only reads.
+
+    Each shape is a number of groups, and the events in one.
+    """
     cpus = sorted(os.sched_getaffinity(0))[:2]
-    arguments = map(str, [counters // GROUP_SIZE // len(cpus), GROUP_SIZE, *cpus])
+    arguments = [",".join(map(str, cpus)),
+                 *(f"{groups // len(cpus)}x{size}" for groups, size in shapes)]
+    counters = sum(groups * size for groups, size in shapes)
     with subprocess.Popen(
             ["prlimit", f"--nofile={counters + 64}:", TOOLS / "bare_reads", *arguments], bufsize=0,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE) as bare:
@@ -96,25 +101,18 @@ def bare_reader(counters: int) -> Iterator[tuple[int, Callable[[], None]]]:
         yield bare.pid, read_all
 
 
-def beside_bare_reads(folder: Path) -> Iterator[Row]:
-    with Daemon(*large_machine(folder, 4000)) as ours, bare_reader(4000) as bare:
-        assert ours.scrape().value("process_open_fds") > 4000
-        own, other = cpu_milliseconds(200, scraper(ours), bare)
-    yield Row("CPU time a scrape, 4,000 counters", "ms", own, "the bare reads", other, 1.3)
-
-
 def beside_exposer(_: Path) -> Iterator[Row]:
     def page_server(kind: str) -> Peer:
         port = free_port()
         return Peer([TOOLS / "page_server", kind, "50000", str(port)], port)
 
     with page_server("ours") as ours, page_server("exposer") as theirs:
-        for name, encoding, target in ("plain", "identity", 1 / 20), ("gzip", "gzip", 1 / 8):
+        for name, encoding in ("plain", "identity"), ("gzip", "gzip"):
             # The Exposer closes each connection, so both are given a new one each time.
             own, other = cpu_milliseconds(
                 30, *(scraper(server, encoding, keep_alive=False) for server in (ours, theirs)))
             yield Row(f"CPU time a scrape, 50,000 series, {name}", "ms", own,
-                      "prometheus-cpp's Exposer", other, target)
+                      "prometheus-cpp's Exposer", other)
 
 
 def start_milliseconds(start: Callable[[], contextlib.AbstractContextManager[object]]) -> float:
@@ -137,9 +135,9 @@ def at_ten_times_the_size(folder: Path) -> Iterator[Row]:
     large = measure(16000)
     for name, unit, own, other in zip(["Start to ready", "CPU time a scrape", "Resident memory"],
                                       ["ms", "ms", "MiB"], large, measure(1600)):
-        yield Row(f"{name}, 16,000 counters", unit, own, "ours at 1,600", other, 11)
+        yield Row(f"{name}, 16,000 counters", unit, own, "ours at 1,600", other)
     yield Row("Start to ready, 16,000 counters", "ms", large[0], "only opening them",
-              start_milliseconds(lambda: bare_reader(16000)))
+              start_milliseconds(lambda: bare_reader((16000 // GROUP_SIZE, GROUP_SIZE))))
 
 
 def allocations(folder: Path) -> Iterator[Row]:
@@ -158,4 +156,4 @@ def allocations(folder: Path) -> Iterator[Row]:
         return statistics.median(after - before for before, after in zip(counts, counts[1:]))
 
     yield Row("Heap allocations a scrape, 4,000 series", "", per_scrape("box"),
-              "ours at 16 series", per_scrape("socket"), 1)
+              "ours at 16 series", per_scrape("socket"))

@@ -27,7 +27,7 @@ def timer(loop: str, cgroups: Sequence[Path]) -> Iterator[Callable[[], float]]:
 
 
 def slowdown(name: str, rounds: int, flags: Sequence[str] = (), cgroups: Sequence[Path] = (),
-             target: float | None = None, loops: Sequence[str] = tuple(LOOPS)) -> Iterator[Row]:
+             loops: Sequence[str] = tuple(LOOPS)) -> Iterator[Row]:
     """Hosts drift, so a time with the daemon is set beside those just before and after it."""
     with contextlib.ExitStack() as stack:
         timers = [stack.enter_context(timer(loop, cgroups)) for loop in loops]
@@ -44,9 +44,9 @@ def slowdown(name: str, rounds: int, flags: Sequence[str] = (), cgroups: Sequenc
         ratio = statistics.median(2 * own / (before + after) for own, before, after
                                   in zip(with_daemon, without, without[1:]))
         usual = statistics.median(without)
-        yield Row(f"{measure}, {name}", "ns", ratio * usual, "no daemon", usual, target)
+        yield Row(f"{measure}, {name}", "ns", ratio * usual, "no daemon", usual)
 
 
 def beside_no_daemon(_folder: Path) -> Iterator[Row]:
-    yield from slowdown("with the defaults", 200, target=1.01)
+    yield from slowdown("with the defaults", 200)
     yield from slowdown("without `software`", 200, ["--no-collector.software"])

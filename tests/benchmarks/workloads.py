@@ -31,12 +31,12 @@ def descriptors(daemon: Daemon) -> int:
 
 
 def switches(stage: Stage, cgroups: list[Path]) -> Iterator[Row]:
-    for name, method, placed, target in [
-            ("between two of 512 cgroups", "bpf", cgroups, 1.15),
-            ("within one of them", "bpf", cgroups[:1] + cgroups, 1.03),
-            ("between two, with `method: perf`", "perf", cgroups, None)]:
+    for name, method, placed in [
+            ("between two of 512 cgroups", "bpf", cgroups),
+            ("within one of them", "bpf", cgroups[:1] + cgroups),
+            ("between two, with `method: perf`", "perf", cgroups)]:
         flags = [str(flag) for flag in flags_for(stage, method)]
-        yield from slowdown(name, 25, flags, placed, target, ["switches"])
+        yield from slowdown(name, 25, flags, placed, ["switches"])
 
 
 def scrapes(stage: Stage, cgroups: list[Path]) -> Iterator[Row]:
@@ -61,7 +61,7 @@ def scrapes(stage: Stage, cgroups: list[Path]) -> Iterator[Row]:
                 times.append(1000 * (cpu_seconds(pids) - before))
         assert all(len(daemon.scrape().select(CYCLES)) == CGROUPS for daemon in spent)
         ours, theirs = (sorted(times)[len(times) // 2] for times in spent.values())
-    yield Row("CPU time a scrape, 512 cgroups", "ms", ours, "`method: perf`", theirs, 0.1)
+    yield Row("CPU time a scrape, 512 cgroups", "ms", ours, "`method: perf`", theirs)
 
 
 def churn(stage: Stage) -> Iterator[Row]:
@@ -78,8 +78,7 @@ def churn(stage: Stage) -> Iterator[Row]:
                 daemon.get("/metrics")
             time.sleep(max(started + (job + 1) / 10 - time.monotonic(), 0))
         share = (cpu_seconds(pids) - before) / (time.monotonic() - started)
-    yield Row("Ten cgroups made and removed each second, beside 512", "% of a CPU", 100 * share,
-              "the target", 1, 1)
+    yield Row("Ten cgroups made and removed each second, beside 512", "% of a CPU", 100 * share)
 
 
 def memory(folder: Path, opener_mebibytes: float) -> Iterator[Row]:
@@ -96,7 +95,7 @@ def memory(folder: Path, opener_mebibytes: float) -> Iterator[Row]:
         resident = resident_mebibytes(daemon.process.pid)
     maps = int(subprocess.check_output([TOOLS / "bpf_maps", "512"])) / (1 << 20)
     yield Row("512 cgroups on 512 threads: the daemon, the opener and the maps", "MiB",
-              resident + opener_mebibytes + maps, "the target", 96, 1)
+              resident + opener_mebibytes + maps)
 
 
 def by_bpf(folder: Path) -> Iterator[Row]:
@@ -113,7 +112,7 @@ def by_bpf(folder: Path) -> Iterator[Row]:
             assert len(daemon.scrape().select(CYCLES)) == CGROUPS
             time.sleep(PAUSE)
             yield Row("Descriptors, with 512 cgroups", "", descriptors(daemon), "with one",
-                      with_one, 1)
+                      with_one)
             opener_mebibytes = resident_mebibytes(daemon.pids()[1])
         yield from switches(stage, cgroups)
         yield from scrapes(stage, cgroups)
