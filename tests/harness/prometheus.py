@@ -52,11 +52,6 @@ class Prometheus(Server):
         """The first result that is not empty."""
         return wait_for(lambda: self.query(expression), expression, seconds)
 
-    def last_error(self, job: str) -> str:
-        """Why the job's last scrape failed. Empty if it did not, or there has been none."""
-        return "".join(target["lastError"] for target in self._api("targets")["activeTargets"]
-                       if target["scrapePool"] == job)
-
     def _api(self, route: str, **parameters: str) -> Any:
         url = f"http://{self.address}/api/v1/{route}?{urlencode(parameters)}"
         return json.loads(fetch(url))["data"]
