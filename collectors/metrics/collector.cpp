@@ -77,7 +77,8 @@ void Collector::adopt(CollectorPlan plan) {
   for (const auto& slot : slots_) tallies_.push_back(&slot.feed->tally_for_scrapes());
   std::vector<std::size_t> every_source(slots_.size());
   std::iota(every_source.begin(), every_source.end(), 0);
-  route_ = Route{plan_, every_source};
+  scrape_route_ = Route{plan_, every_source, Route::kLeastInAScrape};
+  timer_route_ = Route{plan_, every_source, Route::kLeastInASample};
   series_.clear();
   const auto accounts = ledger_.open_accounts(*plan_.layout);
   for (const auto& family : *plan_.layout) {
@@ -108,7 +109,7 @@ void Collector::adopt_history() {
   std::vector<const Tally*> tallies;
   for (const Slot& slot : slots_) tallies.push_back(&slot.feed->tally());
   history_.adopt(plan_, std::move(tallies), ledger_);
-  history_route_ = Route{plan_, history_.sources()};
+  history_route_ = Route{plan_, history_.sources(), Route::kLeastInASample};
   history_at_.reset();
   if (!plan_.history || slots_.empty()) return;
   if (!history_.empty() || plan_.reads_energy() ||
@@ -194,8 +195,8 @@ void Collector::read(bool on_timer) {
   const Duration started = host_.now();
   const bool samples = on_timer && plan_.samples && started >= sample_at_;
   open_sources();
-  route_.follow(host_,
-                [&](std::size_t source) { slots_[source].feed->read_for_a_scrape(started); });
+  const Route& route = on_timer ? timer_route_ : scrape_route_;
+  route.follow(host_, [&](std::size_t source) { slots_[source].feed->read_for_a_scrape(started); });
   update_series(samples);
   list_what_never_counted();
   assess();

@@ -84,7 +84,8 @@ class Collector {
   CollectorPlan plan_;
   std::vector<Slot> slots_;  // The probes, then the sources.
   std::vector<const Tally*> tallies_;
-  Route route_;
+  Route scrape_route_;
+  Route timer_route_;
   Ledger ledger_;
   std::vector<Series> series_;
   std::optional<CgroupTable> cgroups_;  // Kept for its totals, also while the plan has none.

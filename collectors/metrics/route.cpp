@@ -6,26 +6,20 @@
 #include <string>
 
 namespace pmu {
-namespace {
-
-using Role = InterruptedCpu::Role;
-
-/// A move takes one interrupt and two context switches, so it must save several interrupts.
-constexpr std::size_t kInterruptsWorthAMove = 3;
-
-}  // namespace
 
 struct Route::Read {
   std::size_t source;
   const SourceSpec* spec;
 
   CpuId cpu() const { return spec->interrupts->cpu; }
-  Role role() const { return spec->interrupts->role; }
+  InterruptedCpu::Role role() const { return spec->interrupts->role; }
   /// The driver of a file sleeps until the other CPU answers, with an interrupt of its own.
   bool is_of_a_file() const { return !spec->counters.front().path.empty(); }
 };
 
-Route::Route(const CollectorPlan& plan, std::span<const std::size_t> sources) {
+Route::Route(const CollectorPlan& plan, std::span<const std::size_t> sources,
+             std::size_t least_saved)
+    : least_saved_(least_saved) {
   std::map<CpuId, std::size_t> die_of;
   for (std::size_t die = 0; die < plan.dies.size(); ++die) {
     for (const CpuId cpu : plan.dies[die]) die_of[cpu] = die;
@@ -45,8 +39,8 @@ Route::Route(const CollectorPlan& plan, std::span<const std::size_t> sources) {
 }
 
 /// The CPU of a die that is worth running on, as it would take many interrupts for the others.
-std::optional<CpuId> Route::busy_delegate(const std::vector<Read>& reads) {
-  const auto first = std::ranges::find(reads, Role::kDelegate, &Read::role);
+std::optional<CpuId> Route::busy_delegate(const std::vector<Read>& reads) const {
+  const auto first = std::ranges::find(reads, InterruptedCpu::Role::kDelegate, &Read::role);
   if (first == reads.end()) return std::nullopt;
   // Of a PMU's groups, only the one that has the counters at the moment is read by an interrupt.
   std::set<std::string> pmus;
@@ -55,11 +49,11 @@ std::optional<CpuId> Route::busy_delegate(const std::vector<Read>& reads) {
     if (read.cpu() != first->cpu()) continue;
     if (read.is_of_a_file()) {
       ++files;
-    } else if (read.role() == Role::kDelegate) {
+    } else if (read.role() == InterruptedCpu::Role::kDelegate) {
       pmus.insert(read.spec->pmu);
     }
   }
-  if (pmus.size() + 2 * files < kInterruptsWorthAMove) return std::nullopt;
+  if (pmus.size() + 2 * files < least_saved_) return std::nullopt;
   return first->cpu();
 }
 
@@ -69,7 +63,7 @@ void Route::add_die(const std::vector<CpuId>& cpus, const std::vector<Read>& rea
   // The answers for each core's sensor had better go to a CPU that has none.
   Stop sensors{.cpus = cpus};
   for (const Read& read : reads) {
-    if (read.role() == Role::kAnyOfItsDie || read.cpu() == delegate) {
+    if (read.role() == InterruptedCpu::Role::kAnyOfItsDie || read.cpu() == delegate) {
       local.sources.push_back(read.source);
     } else {
       (read.is_of_a_file() ? sensors.sources : elsewhere_).push_back(read.source);
@@ -79,7 +73,7 @@ void Route::add_die(const std::vector<CpuId>& cpus, const std::vector<Read>& rea
   if (sensors.cpus.empty()) sensors.cpus = cpus;
 
   for (Stop* stop : {&sensors, &local}) {
-    if (stop->sources.size() >= kInterruptsWorthAMove || (stop == &local && delegate)) {
+    if (stop->sources.size() >= least_saved_ || (stop == &local && delegate)) {
       stops_.push_back(std::move(*stop));
     } else {
       elsewhere_.insert(elsewhere_.end(), stop->sources.begin(), stop->sources.end());

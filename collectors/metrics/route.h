@@ -16,9 +16,15 @@ namespace pmu {
 /// interrupt.
 class Route {
  public:
+  /// A move takes one interrupt and two context switches, so it must save several interrupts.
+  static constexpr std::size_t kLeastInAScrape = 3;
+  /// It also takes us as long as many reads do, which tells in a sample that is taken each second.
+  static constexpr std::size_t kLeastInASample = 8;
+
   Route() = default;
-  /// `sources` are numbered as by Operand::source.
-  Route(const CollectorPlan& plan, std::span<const std::size_t> sources);
+  /// `sources` are numbered as by Operand::source. Each move saves at least `least_saved`
+  /// interrupts.
+  Route(const CollectorPlan& plan, std::span<const std::size_t> sources, std::size_t least_saved);
 
   /// Calls `read` with each of those numbers.
   void follow(Host& host, const std::function<void(std::size_t)>& read) const;
@@ -31,9 +37,10 @@ class Route {
 
   struct Read;
 
-  static std::optional<CpuId> busy_delegate(const std::vector<Read>& reads);
+  std::optional<CpuId> busy_delegate(const std::vector<Read>& reads) const;
   void add_die(const std::vector<CpuId>& cpus, const std::vector<Read>& reads);
 
+  std::size_t least_saved_ = 0;
   std::vector<Stop> stops_;
   std::vector<std::size_t> elsewhere_;
 };
