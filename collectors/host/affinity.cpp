@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 
 namespace pmu {
@@ -52,19 +53,22 @@ void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work)
   using std::chrono::steady_clock;
   thread_local const pid_t main_thread = ::getpid();
   thread_local const bool may_move = ::gettid() != main_thread;
-  thread_local steady_clock::time_point stay_until;
+  // It is shared, because the thread that waits in a move is soon replaced by another.
+  static std::atomic<steady_clock::time_point> stay_until{};
 
   const auto started = steady_clock::now();
   const bool is_there = std::ranges::count(cpus, CpuId{::sched_getcpu()}) > 0;
-  if (is_there || !may_move || started < stay_until) return work();
+  if (is_there || !may_move || started < stay_until.load()) return work();
 
   const CpuMask allowed = CpuMask::of_thread(main_thread);
   CpuMask wanted;
   for (const CpuId cpu : cpus) {
     if (allowed.has(cpu.value)) wanted.add(cpu.value);
   }
+  // The rest begins now, so that nobody follows a move that never ends.
+  stay_until = started + kRestAfterALongMove;
   wanted.confine_this_thread();
-  if (steady_clock::now() - started > kLongestMove) stay_until = started + kRestAfterALongMove;
+  if (steady_clock::now() - started < kLongestMove) stay_until = started;
   work();
   allowed.confine_this_thread();
 }
