@@ -151,7 +151,7 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
 def tolerance_of(span: Span, metric: str) -> float:
     collector = metric.split("_")[1]
     by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
-    multiplexed = by_design or (metric in ESTIMATES and span.coverage(ESTIMATES[metric]) < 0.999)
+    multiplexed = by_design or (metric in ESTIMATES and span.was_multiplexed(ESTIMATES[metric]))
     return MULTIPLEXED_TOLERANCE if multiplexed else TOLERANCE
 
 

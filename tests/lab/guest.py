@@ -31,6 +31,7 @@ ON_OLDER_KERNEL = ["icx", "zen4"]  # The machines that the tests know under Linu
 PORT = 10768
 AGENT_PORT = 9000
 ENERGY_REFRESH = 1.05  # Seconds. Sooner than this, a scrape gets the energy of the one before.
+FIRST_SAMPLE = 1.6  # Seconds. By then a histogram has its first sample.
 
 
 class Scrape(Page):
@@ -56,6 +57,11 @@ class Span:
     def coverage(self, collector: str) -> float:
         return (self.growth("pmu_collector_running_seconds_total", collector=collector) /
                 self.growth("pmu_collector_enabled_seconds_total", collector=collector))
+
+    def was_multiplexed(self, collector: str) -> bool:
+        """One that has yielded its counters wants none, and so has no coverage."""
+        return (self.growth("pmu_collector_enabled_seconds_total", collector=collector) > 0 and
+                self.coverage(collector) < 0.999)
 
 
 class Guest:
@@ -131,6 +137,7 @@ class Guest:
             return bool(self._ask("get", port, "/-/ready")["status"] == 200)
 
         wait_for(is_ready, "the daemon", 180)
+        time.sleep(FIRST_SAMPLE - ENERGY_REFRESH)  # A scrape waits for the rest.
         return pid
 
     @contextlib.contextmanager
