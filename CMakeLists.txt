@@ -82,5 +82,5 @@ if(PMU_TESTS)
   add_subdirectory(tests)
 endif()
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CONTRIBUTING.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

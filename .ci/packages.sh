@@ -16,7 +16,7 @@ TEST_PACKAGES=(
 PACKAGING_PACKAGES=(dpkg-dev python3 rpm)
 FLEET_TEST_PACKAGES=(
   chromium chromium-driver fonts-dejavu-core git liblua5.1-0
-  libmunge2 lintian man-db python3-jsonschema python3-selenium systemd
+  libmunge2 lintian man-db python3-jsonschema python3-selenium stress-ng sudo systemd
 )
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 

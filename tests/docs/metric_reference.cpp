@@ -14,21 +14,13 @@ namespace {
 
 constexpr const char* kIntroduction = R"(# Metrics
 
-A name means the same on every processor; [platforms.md](platforms.md) says which processors have
-it. What was not measured is absent, never 0, and `pmu_collector_status_info` gives the
-[reason](troubleshooting.md). There are no total rows, so `sum()` over places counts nothing twice.
+A name means the same on every [processor](platforms.md) that has it. Names that end in `_total` are counters,
+and the rest are gauges unless they have buckets. There are no total rows, so `sum()` counts nothing twice.
 
-A collector's series have `socket`, except those of `cgroup` and `pmu_resctrl_groups`, and `numa_node`
-where they belong to exactly one node. `die` and `core_type` appear only on machines that have
-several. The tables give the further labels. A label is left out where the hardware or the kernel
-does not tell it. In a label's value, a byte that is not UTF-8 becomes U+FFFD and two hexadecimal
-digits.
+A collector's series have `socket`, unless they are of a cgroup or the whole machine, and `numa_node` where they
+belong to one node. `die` and `core_type` appear on machines that have several. Further labels are in brackets.
+A label is left out where the kernel does not tell it.
 )";
-
-std::string type_name(MetricType type) {
-  if (type == MetricType::kHistogram) return "histogram";
-  return type == MetricType::kCounter ? "counter" : "gauge";
-}
 
 /// Labels in the order in which they were met, each with its values if those are a fixed few.
 class LabelList {
@@ -81,19 +73,20 @@ std::string settings_of(const CollectorDefinition& collector) {
   for (const auto& [name, option] : collector.options) {
     text += fmt::format("- `{}`: {}\n", name, option.help);
   }
-  return text.empty() ? "" : "\n" + text;
+  return text.empty() ? "" : "\nSettings:\n\n" + text;
+}
+
+std::string entry_of(const std::string& name, const std::string& labels, const std::string& help) {
+  return fmt::format("- `{}`{}: {}\n", name, labels.empty() ? "" : " (" + labels + ")", help);
 }
 
 std::string section_of(const CollectorDefinition& collector) {
-  std::string text =
-      fmt::format("\n## {0}\n\n{1}{2} See [its page](collectors/{0}.md).\n\n", collector.name,
-                  collector.help, collector.on_by_default ? "" : " Off by default.");
-  text += table_head({"Metric", "Type", "Labels", "Meaning"});
+  std::string text = fmt::format("\n## {0}\n\n{1}See [its page](collectors/{0}.md).\n\n",
+                                 collector.name, collector.on_by_default ? "" : "Off by default. ");
   for (const MetricDefinition& metric : collector.metrics) {
     const std::string buckets =
         metric.buckets.empty() ? "" : fmt::format(" Buckets: {}.", fmt::join(metric.buckets, ", "));
-    text += table_row({code(metric.name), type_name(metric.type),
-                       labels_of(metric, collector.bindings), metric.help + buckets});
+    text += entry_of(metric.name, labels_of(metric, collector.bindings), metric.help + buckets);
   }
   return text + settings_of(collector);
 }
@@ -105,7 +98,7 @@ std::string rows_of(const Layout& layout) {
     for (const Labels& series : family.series) {
       for (const auto& [name, value] : series) labels.add(name);
     }
-    text += table_row({code(family.name), type_name(family.type), labels.text(), family.help});
+    text += entry_of(family.name, labels.text(), family.help);
   }
   return text;
 }
@@ -118,10 +111,13 @@ std::string metric_reference() {
   std::string text = fmt::format("{}\n{}", kGeneratedNotice, kIntroduction);
   for (const CollectorDefinition& collector : *collectors) text += section_of(collector);
 
-  text += "\n## The exporter itself\n\n" + table_head({"Metric", "Type", "Labels", "Meaning"});
-  return text + rows_of(*health_layout("core")) + rows_of(*machine_snapshot(rig.survey())->layout) +
+  Cells standard;
+  const auto process = ProcessMetrics{}.read();
+  for (const Family& family : *process->layout) standard.push_back(family.name);
+  return text + "\n## The exporter itself\n\n" + rows_of(*health_layout("core")) +
+         rows_of(*machine_snapshot(rig.survey())->layout) +
          rows_of(*exporter_snapshot({})->layout) + rows_of(*History{}.status_snapshot()->layout) +
-         rows_of(*ProcessMetrics{}.read()->layout);
+         "\nIt also has the standard " + code_list(standard) + ".\n";
 }
 
 }  // namespace pmu::test

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "collectors/formats/builtin_files.h"
@@ -11,94 +12,97 @@
 namespace pmu::test {
 namespace {
 
-constexpr const char* kPlatformsIntroduction = R"(# Platforms
+constexpr const char* kPlatformsIntroduction = R"(# Processors
 
-**No hardware counter has been read on real silicon.** The lab is an emulated server under Linux's
-own PMU drivers. `pmu-exporter check` says which platform a machine is, and what it gives there.
+`pmu-exporter check` says what a machine gives. This page is the exporter's own plan for a made-up
+machine of each kind, with two sockets and SMT. `accelerator` and `resctrl` depend on the machine.
+
+**None is checked on real silicon.** "Checked" is `lab` for an emulated server, `event list` for codes
+that are compared with the vendor's, and otherwise `documents`. "LIKWID" counts its groups whose
+names are all known; Zen 5's were read, not run.
 
 )";
 
-constexpr const char* kLegend = R"(
-Those that are not in the lab are tested on made-up sysfs trees. "LIKWID groups" counts the groups that LIKWID
-ships whose every name is known with no catalog. Emerald Rapids' count is for Sapphire Rapids' groups, and
-Zen 5's comes from reading its groups, which the tests do not have.
-
-The files for Hygon and for "any other" processor give only what the kernel describes: instructions, cycles,
-software events, energy and temperature, and on Intel's the last-level cache and memory traffic.
-
-Each section below is the exporter's own plan for a made-up two-socket machine with SMT and the NMI
-watchdog on. "All" is every metric of the collector in [metrics.md](metrics.md); the memory
-technologies, energy domains, sleep states and PCI devices among them depend on the machine.
-Voltage needs [direct access](direct-access.md). Counters are the general ones that the collector
-takes in each PMU instance, of those that the watchdog leaves; events that need more are multiplexed. A unit is full
-when the defaults leave no counter in it for another tool. [`accelerator`](collectors/accelerator.md)
-is left out: it depends on the devices, whatever the processor.
+constexpr const char* kFallBacks = R"(
+Any other processor, Hygon and unknown Arm servers included, gives what its kernel describes:
+instructions, cycles, software events, energy and temperature, and on Intel cache and memory traffic.
 )";
 
 std::string likwid_groups_of(const Platform& platform) {
   const auto* count = std::ranges::find(kLikwidCounts, platform.likwid, &LikwidCount::names);
-  return count == kLikwidCounts.end() ? "none" : fmt::format("{} of {}", count->known, count->all);
+  return count == kLikwidCounts.end() ? "" : fmt::format("{}/{}", count->known, count->all);
 }
 
 bool has_family(const CollectorPlan& plan, const std::string& name) {
   return std::ranges::count(*plan.layout, name, &Family::name) > 0;
 }
 
-/// The metric's name, or only the label's value where other series of the metric are there.
-std::string name_of(const CollectorPlan& plan, const Omission& omission) {
-  if (!has_family(plan, omission.metric)) return omission.metric;
-  return omission.labels.empty() ? omission.metric : omission.labels.begin()->second;
+/// For each remark, the platforms that it is true of.
+using Remarks = std::map<std::string, Cells>;
+
+struct Findings {
+  Remarks lacking;
+  Remarks switches;
+  Remarks full;
+  Remarks kernels;
+};
+
+std::string list_of(const Remarks& remarks) {
+  // Remarks that are true of the same platforms share a line.
+  std::map<Cells, Cells> by_platforms;
+  for (const auto& [remark, platforms] : remarks) by_platforms[platforms].push_back(remark);
+  Cells lines;
+  for (const auto& [platforms, alike] : by_platforms)
+    lines.push_back(fmt::format("- {}: {}.\n", join(alike, ", "), join(platforms, ", ")));
+  std::ranges::sort(lines);
+  return join(lines, "");
 }
 
-std::string what_it_gives(const CollectorPlan& plan) {
-  Cells lacking;
-  Cells switched;
+/// These depend on the machine or its configuration, whatever the processor.
+bool is_conditional(const std::string& metric) {
+  return metric == "pmu_core_voltage_volts" ||
+         metric == "pmu_memory_fullest_controller_utilization_ratio";
+}
+
+void note_omissions(const CollectorPlan& plan, const std::string& platform, Findings& findings) {
   for (const Omission& omission : plan.omissions) {
-    const bool depends_on_machine = omission.optional && has_family(plan, omission.metric);
+    const bool is_partial = has_family(plan, omission.metric);
+    const std::string name = code(omission.metric);
     if (omission.error.reason == Reason::kDisabled) {
-      add_once(switched, name_of(plan, omission));
-    } else if (!depends_on_machine) {
-      add_once(lacking, name_of(plan, omission));
+      add_once(findings.switches[name + " needs `multiplex: true`"], platform);
+    } else if (!is_partial && !is_conditional(omission.metric)) {
+      add_once(findings.lacking[name], platform);
+    } else if (is_partial && !omission.optional && !omission.labels.empty()) {
+      const auto& [label, value] = *omission.labels.begin();
+      add_once(findings.lacking[code(fmt::format("{}=\"{}\"", label, value))], platform);
     }
   }
-  return (lacking.empty() ? "All" : "All but " + code_list(lacking)) +
-         (switched.empty() ? "" : "; " + code_list(switched) + " needs `multiplex: true`");
 }
 
-std::string counters_of(const CollectorPlan& plan) {
-  Cells uses;
-  for (const UnitUse& use : plan.units) {
-    if (use.counters == 0) continue;
-    uses.push_back(fmt::format("`{}` {}", use.family, use.counters) +
-                   (use.available > 0 ? fmt::format(" of {}", use.available) : ""));
-  }
-  return join(uses, ", ");
-}
-
-std::string full_units(const Plan& defaults) {
+void note_full_pmus(const Plan& defaults, const std::string& platform, Findings& findings) {
   struct Occupancy {
     int taken = 0;
     int available = 0;
-    Cells switches;
+    Cells collectors;
   };
-  std::map<std::string, Occupancy> units;
+  std::map<std::string, Occupancy> pmus;
   for (const CollectorPlan& plan : defaults.collectors) {
     for (const UnitUse& use : plan.units) {
       if (use.counters == 0 || use.available == 0) continue;
-      Occupancy& unit = units[use.family];
-      unit.taken += use.counters;
-      unit.available = use.available;
-      unit.switches.push_back("--no-collector." + plan.name);
+      Occupancy& pmu = pmus[use.family];
+      pmu.taken += use.counters;
+      pmu.available = use.available;
+      pmu.collectors.push_back(plan.name);
     }
   }
-  std::string text;
-  for (const auto& [family, unit] : units) {
-    if (unit.taken < unit.available) continue;
-    text += fmt::format("- `{}` is {}; `{}` frees it.\n", family,
-                        unit.taken > unit.available ? "multiplexed by design" : "full",
-                        join(unit.switches, " "));
+  for (const auto& [family, pmu] : pmus) {
+    if (pmu.taken < pmu.available) continue;
+    findings
+        .full[fmt::format("`{}` is {} by {}", family,
+                          pmu.taken > pmu.available ? "multiplexed" : "filled",
+                          code_list(pmu.collectors))]
+        .push_back(platform);
   }
-  return text.empty() ? "- No unit is full.\n" : text;
 }
 
 void start_a_service(FakeHost& host) {
@@ -106,7 +110,8 @@ void start_a_service(FakeHost& host) {
   host.set_file("/sys/fs/cgroup/system.slice/a.service/cgroup.procs", "");
 }
 
-std::string section_of(const Platform& platform) {
+/// Gives the collectors that the platform lacks altogether.
+Cells examine(const Platform& platform, Findings& findings) {
   const Plan defaults = Rig{platform.name}.plan();
   Settings everything;
   for (const CollectorPlan& plan : defaults.collectors) {
@@ -115,32 +120,35 @@ std::string section_of(const Platform& platform) {
   everything.collectors["cgroup"].multiplex = true;
   const Plan whole = Rig{platform.name, everything, start_a_service}.plan();
 
-  std::string text = table_head({"Collector", "Gives", "Counters"});
   Cells absent;
   for (const CollectorPlan& plan : whole.collectors) {
     // The kernel finds these, with no help from the platform.
     if (plan.name == "accelerator" || plan.name == "resctrl") continue;
     if (plan.problem) {
       absent.push_back(plan.name);
-      continue;
+    } else {
+      note_omissions(plan, platform.name, findings);
     }
-    const bool is_on =
-        std::ranges::find(defaults.collectors, plan.name, &CollectorPlan::name)->enabled;
-    text += table_row(
-        {code(plan.name) + (is_on ? "" : " (off)"), what_it_gives(plan), counters_of(plan)});
   }
-  text += absent.empty() ? "\n" : "\n- Not available: " + code_list(absent) + ".\n";
-  text += full_units(defaults);
+  note_full_pmus(defaults, platform.name, findings);
   for (const auto& [collector, off] : platform.off_by_default) {
-    text += fmt::format("- {0}`{1}` is off{2} because {3}; `--collector.{1}` turns it on.\n",
-                        off.roles.empty() ? "" : "Part of ", collector,
-                        off.unless_it_fits ? " on two sockets" : "", off.reason);
+    if (std::ranges::count(absent, collector) > 0) continue;
+    findings
+        .switches[fmt::format("{}`{}` is off{}", off.roles.empty() ? "" : "Part of ", collector,
+                              off.unless_it_fits ? " unless it fits" : "")]
+        .push_back(platform.name);
   }
   for (const auto& [family, unit] : platform.units) {
-    if (!unit.since_linux.empty())
-      text += fmt::format("- `{}` needs Linux {}.\n", family, unit.since_linux);
+    if (unit.since_linux.empty()) continue;
+    findings.kernels[fmt::format("`{}` needs Linux {}", family, unit.since_linux)].push_back(
+        platform.name);
   }
-  return text;
+  return absent;
+}
+
+std::string how_checked(const Platform& platform) {
+  if (platform.checked == Evidence::kLab) return "lab";
+  return platform.checked == Evidence::kEventList ? "event list" : "documents";
 }
 
 /// A fall-back names no model, and a file that others only extend matches nothing.
@@ -151,28 +159,32 @@ bool is_for_known_models(const Platform& platform) {
 }  // namespace
 
 std::string platform_reference() {
-  const auto yes_if = [](const std::string& file) { return file.empty() ? "no" : "yes"; };
   std::string text = fmt::format("{}\n{}", kGeneratedNotice, kPlatformsIntroduction) +
-                     table_head({"Processor", "File", "Checked", "Direct access", "LIKWID groups"});
-  Cells sections;
-  std::map<std::string, Cells> titles;  // Platforms with the same section share it.
+                     table_head({"Processor", "Platform", "Checked", "LIKWID", "Lacks"});
+  Findings findings;
+  Cells with_direct_access;
   const auto platforms = load_platforms({});
   for (const Platform& platform : *platforms) {
-    if (platform.matches.empty()) continue;
-    text += table_row({platform.title,
-                       fmt::format("[{0}](../config/platforms/{0}.yaml)", platform.name),
-                       std::string{describe(platform.checked)}, yes_if(platform.registers),
-                       likwid_groups_of(platform)});
     if (!is_for_known_models(platform)) continue;
-    const std::string section = section_of(platform);
-    add_once(sections, section);
-    titles[section].push_back(platform.title);
+    text += table_row({platform.title, platform.name, how_checked(platform),
+                       likwid_groups_of(platform), code_list(examine(platform, findings))});
+    if (!platform.registers.empty()) with_direct_access.push_back(platform.name);
   }
-  text += kLegend;
-  for (const std::string& section : sections) {
-    text += fmt::format("\n## {}\n\n{}", join(titles[section], "; "), section);
-  }
-  return text;
+  return text + kFallBacks +
+         fmt::format(
+             "\n[Direct access](direct-access.md) knows {}.\n"
+             "\n## Metrics that some lack\n\nWhere reads and writes, or precisions, are lacking, "
+             "one series has their sum. EPYCs from Zen 3 on do have throttled time, and a memory "
+             "peak, once [HSMP is turned on](collectors/throttling.md#privileges).\n\n{}"
+             "\n## Off by default\n\nThese would be "
+             "[multiplexed](hardware.md#multiplexing-and-coverage), "
+             "or leave no core counter free. `--collector.NAME` turns a collector on.\n\n{}"
+             "\n## Counters that the defaults fill\n\nTurn these collectors off to free the PMU "
+             "for "
+             "another tool.\n\n{}"
+             "\n## Drivers that need a recent kernel\n\n{}",
+             join(with_direct_access, ", "), list_of(findings.lacking), list_of(findings.switches),
+             list_of(findings.full), list_of(findings.kernels));
 }
 
 }  // namespace pmu::test

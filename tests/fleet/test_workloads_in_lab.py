@@ -4,29 +4,15 @@ import re
 import time
 
 import pytest
-import yaml
 
 from fleet.consumers import BUSYBOX_IMAGE, NODE, put, start_kubelet, start_slurm
+from fleet.rules import IDLE_WATTS, watching
 from fleet.service import await_reason, capabilities, opener_capabilities
 from fleet.tools import package, render_chart
-from harness import ROOT, Prometheus, wait_for
+from harness import wait_for
 from lab.guest import PORT, boot
 
-WINDOW = 40
-IDLE_WATTS = 50
 SPIN = "while :; do :; done"
-
-
-def watching(guest, folder, **job):
-    """A Prometheus with our rules. The lab's power never changes, so its idle part is given."""
-    rules = yaml.safe_load(re.sub(r"\b2m\b", f"{WINDOW}s",
-                                  (ROOT / "deploy/prometheus/rules.yaml").read_text()))
-    rules["groups"].append({"name": "own", "rules": [
-        {"record": "socket:pmu_idle_power_watts:known",
-         "expr": f"0 * socket:pmu_package_power_watts:steady + {IDLE_WATTS}"}]})
-    (folder / "rules.yaml").write_text(yaml.safe_dump(rules))
-    return Prometheus(folder, Prometheus.job(guest.port, **job), interval="10s",
-                      rule_files=[folder / "rules.yaml"])
 
 
 def assert_estimates_add_up(prometheus, by):

@@ -27,7 +27,7 @@ class Prometheus(Server):
     """Scrapes the given jobs, and keeps its files in `folder`."""
 
     def __init__(self, folder: Path, *jobs: dict[str, Any], interval: str = "1s",
-                 rule_files: Sequence[Path] = ()) -> None:
+                 rule_files: Sequence[Path] = (), flags: Sequence[str] = ()) -> None:
         config = folder / "prometheus.yml"
         config.write_text(json.dumps({
             "global": {"scrape_interval": interval, "evaluation_interval": interval},
@@ -35,7 +35,7 @@ class Prometheus(Server):
         port = free_port()
         super().__init__([tool("prometheus"), f"--config.file={config}", "--log.level=warn",
                           f"--storage.tsdb.path={folder / 'prometheus-data'}",
-                          f"--web.listen-address=127.0.0.1:{port}"], port)
+                          f"--web.listen-address=127.0.0.1:{port}", *flags], port)
 
     @staticmethod
     def job(port: int, name: str = "pmu", **settings: Any) -> dict[str, Any]:

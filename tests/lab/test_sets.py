@@ -102,8 +102,9 @@ def test_the_events_of_2021_count_at_their_rates(tmp_path):
             stat = StatRun(guest, f"--catalog={EVENTS_2021}", "-e", ",".join(names))
             measured |= {(name, socket): stat.rate(name, socket=socket)
                          for name in names for socket in SOCKETS}
-        alone = guest.attempt(f"{EXPORTER} stat --catalog={EVENTS_2021} --count=1 "
-                              "-e UNC_M_PMM_BANDWIDTH.TOTAL")
+        # The installed catalog would supply the two events that this one lacks.
+        alone = guest.attempt(f"PMU_EXPORTER_EVENTS= {EXPORTER} stat --catalog={EVENTS_2021} "
+                              "--count=1 -e UNC_M_PMM_BANDWIDTH.TOTAL")
     assert_near("events", {key: (measured[key], rate) for key, rate in true.items()})
     assert_near("the opcode's misses", {socket: (
         measured["UNC_CHA_TOR_INSERTS.IA_MISS_DRD", socket],

@@ -37,9 +37,10 @@ historyPath: /var/lib/pmu-exporter-pod
 # Shares the node's /run/pmu-exporter, so that tools on the node can take the yield lock.
 shareYieldLock: true
 
-# No CPU limit: a throttled reader would serve late readings.
+# The requests cover the defaults on 768 threads, and the limit hundreds of cgroups with queries of
+# the history: see docs/performance.md. No CPU limit: a throttled reader would serve late readings.
 resources:
-  requests: {cpu: 10m, memory: 32Mi}
+  requests: {cpu: 10m, memory: 48Mi}
   limits: {memory: 256Mi}
 
 nodeSelector: {kubernetes.io/os: linux}
