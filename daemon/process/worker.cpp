@@ -2,6 +2,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
+#include <malloc.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -18,6 +19,8 @@ std::atomic<int> running_threads = 0;
 bool Worker::any_runs() { return running_threads > 0; }
 
 Worker::Worker() : io_(std::make_shared<boost::asio::io_context>()) {
+  // With a heap for each thread, every new thread would leave the last one's half empty.
+  [[maybe_unused]] static const int has_one_heap = ::mallopt(M_ARENA_MAX, 1);
   // It stays when it is idle.
   io_->get_executor().on_work_started();
   replace_thread();

@@ -15,7 +15,8 @@ from lab.guest import Guest
 
 UNPACKED = ROOT / "build/tools/guest"
 NODE = "lab"
-BUSYBOX_IMAGE = "localhost/busybox:1"
+BUSYBOX = "/usr/local/bin/busybox"
+BUSYBOX_IMAGE = "localhost/pmu-exporter:busybox"
 POD_NETWORK = "10.88.0.0/24"
 
 CONTAINERD_CONFIG = f"""
@@ -70,12 +71,17 @@ def install_programs(guest: Guest) -> None:
 
 
 def busybox_image(folder: Path) -> Path:
-    """It serves as the pods' sandbox too."""
-    (folder / "image/bin").mkdir(parents=True)
-    shutil.copy("/bin/busybox", folder / "image/bin")
-    subprocess.run([sys.executable, ROOT / "packaging/oci_image.py", folder / "image",
-                    folder / "busybox.tar", BUSYBOX_IMAGE, "/bin/busybox", "sleep", "3600"],
-                   check=True)
+    """It is made as ours is, with a script that sleeps as its program, to be the pods' sandbox."""
+    programs = folder / "busybox/bin"
+    programs.mkdir(parents=True)
+    shutil.copy("/bin/busybox", programs)
+    (programs / "pmu-exporter").write_text(f"#!{BUSYBOX} sh\nexec {BUSYBOX} sleep 3600\n")
+    (programs / "pmu-exporter").chmod(0o755)
+    for command in (["tar", "-czf", "busybox-x86_64.tar.gz", "busybox/bin/busybox",
+                     "busybox/bin/pmu-exporter"],
+                    [sys.executable, f"{ROOT}/packaging/oci_image.py", "busybox.tar", "busybox",
+                     "busybox-x86_64.tar.gz"]):
+        subprocess.run(command, cwd=folder, check=True)
     return folder / "busybox.tar"
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from fleet.consumers import BUSYBOX_IMAGE, NODE, put, start_kubelet, start_slurm
+from fleet.consumers import BUSYBOX, BUSYBOX_IMAGE, NODE, put, start_kubelet, start_slurm
 from fleet.rules import IDLE_WATTS, watching
 from fleet.service import await_reason, capabilities, opener_capabilities
 from fleet.tools import package, render_chart
@@ -30,7 +30,7 @@ def assert_estimates_add_up(prometheus, by):
 
 def busybox_pod(namespace, name, script):
     return {"metadata": {"name": name, "namespace": namespace}, "spec": {"containers": [
-        {"name": "app", "image": BUSYBOX_IMAGE, "command": ["/bin/busybox", "sh", "-c", script]}]}}
+        {"name": "app", "image": BUSYBOX_IMAGE, "command": [BUSYBOX, "sh", "-c", script]}]}}
 
 
 def rendered_pod(guest, objects):
@@ -63,7 +63,7 @@ def test_the_charts_pod_runs_from_the_image_and_names_its_neighbours(tmp_path):
         guest.run("mkdir -p /sys/fs/cgroup/system.slice/cron.service")
         start_kubelet(guest, package("oci.tar"), rendered_pod(guest, objects),
                       busybox_pod("shop", "busy", SPIN),
-                      busybox_pod("bank", "idle", "/bin/busybox sleep 3600"))
+                      busybox_pod("bank", "idle", f"{BUSYBOX} sleep 3600"))
         server = wait_for(lambda: time.sleep(5) or guest.attempt("pgrep -x pmu-exporter").stdout,
                           "the pod", 1200).strip()
         address = re.search(r"10\.88\.0\.\d+(?=\n\s*/32 host)",

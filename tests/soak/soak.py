@@ -14,7 +14,7 @@ from soak.watch import Footprint, Watch
 # The daemon remembers the totals of 4,096 series that have left, and a cgroup has five. With
 # BPF it remembers 1,024 cgroups.
 CGROUPS_REMEMBERED = 1024
-# What the allocator keeps in each thread's arena depends on the order of events.
+# What the allocator keeps depends on the order of events, and the history fills for an hour.
 SPARE_KIBIBYTES = 2048
 
 

@@ -4,7 +4,7 @@
  * drivers/platform/x86/amd/hsmp.c, and its messages those of uapi/asm/amd_hsmp.h. The bits of a
  * limit's causes are from freqlimitsrcnames in AMD's E-SMI library.
  */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include "amd.h"
 
 #define INDEX	   0xc4
