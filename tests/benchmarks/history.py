@@ -35,7 +35,8 @@ def full_store(folder: Path) -> Iterator[Row]:
             assert daemon.get(f"/history?{query}").count(b"\n") > 10_000
             return 1000 * (time.monotonic() - started)
 
-        for title, query in [("ten minutes", ""), ("48 hours at a step of 5 min", "from=0&step=5m")]:
+        for title, query in [("ten minutes", ""),
+                             ("48 hours at a step of 5 min", "from=0&step=5m")]:
             yield Row(f"A query of {title}", "ms", min(milliseconds(query) for _ in range(5)))
         traced = subprocess.run(["timeout", "120", "strace", "-fq", "-e", "trace=unlink,unlinkat",
                                  "-p", str(daemon.process.pid)], capture_output=True, text=True)
