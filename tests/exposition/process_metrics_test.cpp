@@ -32,6 +32,9 @@ TEST(ProcessMetrics, CountsDescriptors) {
 }
 
 TEST(ProcessMetrics, GivesMemoryInBytes) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer keeps several bytes of its own for each one that is touched";
+#endif
   constexpr std::size_t kSize = 64 << 20;
   const ProcessMetrics process;
   const double resident = value(process, "process_resident_memory_bytes");

@@ -31,4 +31,4 @@ def interrupts_a_scrape(guest: Guest, scrapes: int = 10) -> Interrupts:
         found.append([after - first for first, after in zip(before, interrupts_so_far(guest))])
     print("Interrupts on each CPU:", *found, sep="\n", file=sys.stderr)
     most = [max(each) for each in found]
-    return Interrupts(min(most), statistics.median_high(most), min(map(sum, found)))
+    return Interrupts(min(most), statistics.median_high(most), min(sum(each) for each in found))
