@@ -33,8 +33,8 @@ class CpuMask {
   void confine_this_thread() const { ::sched_setaffinity(0, sizeof sets_, sets_.data()); }
 
  private:
-  static constexpr std::size_t kMostCpus =
-      8192;  // The highest NR_CPUS that Linux can be built with.
+  // This is the highest NR_CPUS that Linux can be built with.
+  static constexpr std::size_t kMostCpus = 8192;
 
   std::array<cpu_set_t, kMostCpus / CPU_SETSIZE> sets_{};
 };
@@ -65,7 +65,7 @@ void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work)
   for (const CpuId cpu : cpus) {
     if (allowed.has(cpu.value)) wanted.add(cpu.value);
   }
-  // The rest begins now, so that nobody follows a move that never ends.
+  // Moves are off until this one ends, so that no other thread follows it to a hogged CPU.
   stay_until = started + kRestAfterALongMove;
   wanted.confine_this_thread();
   if (steady_clock::now() - started < kLongestMove) stay_until = started;

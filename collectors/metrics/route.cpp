@@ -60,7 +60,7 @@ std::optional<CpuId> Route::busy_delegate(const std::vector<Read>& reads) const 
 void Route::add_die(const std::vector<CpuId>& cpus, const std::vector<Read>& reads) {
   const auto delegate = busy_delegate(reads);
   Stop local{.cpus = delegate ? std::vector{*delegate} : cpus};
-  // The answers for each core's sensor had better go to a CPU that has none.
+  // Each sensor's answer interrupts the reader, so it runs on a CPU that has no sensor to serve.
   Stop sensors{.cpus = cpus};
   for (const Read& read : reads) {
     if (read.role() == InterruptedCpu::Role::kAnyOfItsDie || read.cpu() == delegate) {

@@ -21,7 +21,7 @@ bool Worker::any_runs() { return running_threads > 0; }
 Worker::Worker() : io_(std::make_shared<boost::asio::io_context>()) {
   // With a heap for each thread, every new thread would leave the last one's half empty.
   [[maybe_unused]] static const int has_one_heap = ::mallopt(M_ARENA_MAX, 1);
-  // It stays when it is idle.
+  // Without work outstanding, the io_context would stop as soon as it is idle.
   io_->get_executor().on_work_started();
   replace_thread();
 }

@@ -30,7 +30,7 @@ TEST(Docs, EachCollectorHasAPage) {
   const auto collectors = load_builtin_collectors();
   for (const CollectorDefinition& collector : *collectors) {
     const std::string text = page("collectors/" + collector.name + ".md");
-    for (const char* heading : {"## Meaning", "## Cost", "## Limits"}) {
+    for (const char* heading : {"## Meaning", "## Privileges", "## Cost", "## Limits"}) {
       EXPECT_THAT(text, HasSubstr(heading)) << collector.name;
     }
   }
