@@ -24,13 +24,23 @@ class CpuMask {
     return mask;
   }
 
+  CpuMask limited_to(std::span<const CpuId> cpus) const {
+    CpuMask both;
+    for (const CpuId cpu : cpus) {
+      if (has(cpu.value)) both.add(cpu.value);
+    }
+    return both;
+  }
+
   void add(int cpu) { CPU_SET_S(cpu, sizeof sets_, sets_.data()); }
   void remove(int cpu) { CPU_CLR_S(cpu, sizeof sets_, sets_.data()); }
   bool has(int cpu) const { return CPU_ISSET_S(cpu, sizeof sets_, sets_.data()); }
   int count() const { return CPU_COUNT_S(sizeof sets_, sets_.data()); }
 
   /// Returns once the calling thread runs on one of these CPUs. The kernel refuses an empty mask.
-  void confine_this_thread() const { ::sched_setaffinity(0, sizeof sets_, sets_.data()); }
+  bool confine_this_thread() const {
+    return ::sched_setaffinity(0, sizeof sets_, sets_.data()) == 0;
+  }
 
  private:
   // This is the highest NR_CPUS that Linux can be built with.
@@ -61,16 +71,21 @@ void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work)
   if (is_there || !may_move || started < stay_until.load()) return work();
 
   const CpuMask allowed = CpuMask::of_thread(main_thread);
-  CpuMask wanted;
-  for (const CpuId cpu : cpus) {
-    if (allowed.has(cpu.value)) wanted.add(cpu.value);
-  }
   // Moves are off until this one ends, so that no other thread follows it to a hogged CPU.
   stay_until = started + kRestAfterALongMove;
-  wanted.confine_this_thread();
+  allowed.limited_to(cpus).confine_this_thread();
   if (steady_clock::now() - started < kLongestMove) stay_until = started;
   work();
   allowed.confine_this_thread();
+}
+
+bool run_only_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  const CpuMask before = CpuMask::of_thread(0);
+  // To be on one of them is not enough, as the scheduler can move the thread at any moment.
+  if (!CpuMask::of_thread(::getpid()).limited_to(cpus).confine_this_thread()) return false;
+  work();
+  before.confine_this_thread();
+  return true;
 }
 
 }  // namespace pmu

@@ -12,7 +12,10 @@ namespace pmu {
 void keep_off_cpus(const std::set<int>& cpus);
 
 /// Host::run_on() on the running kernel. The main thread's affinity is what the process is allowed,
-/// so no thread goes beyond it, and the main thread itself never moves.
+/// so no thread goes beyond it, and the main thread itself stays where it is.
 void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work);
+
+/// Host::run_only_on() on the running kernel. This moves the main thread too, and never rests.
+bool run_only_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work);
 
 }  // namespace pmu

@@ -77,6 +77,11 @@ class Host {
   virtual void run_on(std::span<const CpuId> /*cpus*/, const std::function<void()>& work) {
     work();
   }
+  /// The same, but `work` is called only if the thread can be held on these CPUs. Tells if it was.
+  virtual bool run_only_on(std::span<const CpuId> /*cpus*/, const std::function<void()>& work) {
+    work();
+    return true;
+  }
 
   /// The monotonic clock.
   virtual Duration now() = 0;

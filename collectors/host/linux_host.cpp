@@ -156,6 +156,10 @@ void LinuxHost::run_on(std::span<const CpuId> cpus, const std::function<void()>&
   run_on_cpus(cpus, work);
 }
 
+bool LinuxHost::run_only_on(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  return run_only_on_cpus(cpus, work);
+}
+
 Duration LinuxHost::now() { return std::chrono::steady_clock::now().time_since_epoch(); }
 
 void LinuxHost::sleep(Duration duration) { std::this_thread::sleep_for(duration); }

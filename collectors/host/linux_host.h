@@ -33,6 +33,7 @@ class LinuxHost final : public Host {
   Result<std::uint32_t> ask_hsmp(int socket, std::uint32_t message) override;
   std::optional<CpuId> current_cpu() override;
   void run_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
+  bool run_only_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
   Duration now() override;
   void sleep(Duration duration) override;
   Privileges privileges() override;

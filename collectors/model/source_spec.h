@@ -62,6 +62,8 @@ struct SourceSpec {
   bool counts_energy = false;       ///< Readings of it that are close together are a side channel.
   bool multiplexed = false;         ///< The defaults need more counters than its unit has.
   std::optional<InterruptedCpu> interrupts;
+  /// Unless it is empty, a read from any other CPU would give the counts of another die.
+  std::vector<CpuId> readable_from;
 
   SourceRules rules() const { return rules_of(kind); }
   bool writes_registers() const { return programmable && rules().writes_registers; }

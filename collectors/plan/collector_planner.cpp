@@ -314,6 +314,21 @@ void list_dies(const Machine& machine, CollectorPlan& plan) {
   for (auto& [place, cpus] : dies) plan.dies.push_back(std::move(cpus));
 }
 
+/// Linux reads these counters on the caller's CPU whenever that is in the same socket, though each
+/// die has registers of its own. See __perf_event_read_cpu() in kernel/events/core.c.
+void keep_reads_off_other_dies(const Machine& machine, CollectorPlan& plan) {
+  if (!machine.several_dies) return;
+  const auto confine = [&](SourceSpec& source) {
+    if (!source.interrupts || source.interrupts->role != InterruptedCpu::Role::kAnyOfItsDie) return;
+    const Cpu& own = *find_cpu(machine, source.interrupts->cpu);
+    for (const Cpu& cpu : machine.cpus) {
+      if (cpu.socket != own.socket || cpu.die == own.die) source.readable_from.push_back(cpu.id);
+    }
+  };
+  std::ranges::for_each(plan.sources, confine);
+  for (ProbeSpec& probe : plan.probes) std::ranges::for_each(probe.boxes, confine);
+}
+
 }  // namespace
 
 bool is_enabled(const CollectorDefinition& definition, const Settings& settings) {
@@ -355,6 +370,7 @@ CollectorPlan plan_collector(const CollectorDefinition& definition, const Machin
   if (plan.series.empty()) plan.problem = first_cause(plan.omissions);
   choose_interval(definition, own, plan);
   list_dies(machine, plan);
+  keep_reads_off_other_dies(machine, plan);
   return plan;
 }
 

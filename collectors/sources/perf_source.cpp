@@ -24,6 +24,7 @@ class PerfSource final : public Source {
         pauses_in_guests_(opened.excludes_guests && opened.cgroup.empty()),
         group_(std::move(group)),
         positions_(std::move(positions)),
+        readable_from_(spec.readable_from),
         shortfall_(std::move(shortfall)),
         advanced_at_(host.now()) {
     for (const auto& counter : spec.counters) levels_.push_back(counter.level);
@@ -36,7 +37,7 @@ class PerfSource final : public Source {
     const Duration enabled_before = raw_.enabled;
     const Duration running_before = raw_.running;
     const std::uint64_t first_before = raw_.values.empty() ? 0 : raw_.values.front().count;
-    if (const auto done = group_->read(raw_); !done) return in_context(name_, done.error());
+    if (const auto done = read_group(); !done) return in_context(name_, done.error());
     if (raw_.enabled != enabled_before) advanced_at_ = host_.now();
 
     // When its CPU goes offline, a group falls apart and its clock stops for good, with no error.
@@ -78,6 +79,16 @@ class PerfSource final : public Source {
   }
 
  private:
+  Result<void> read_group() {
+    if (readable_from_.empty()) return group_->read(raw_);
+    Result<void> done;
+    if (host_.run_only_on(readable_from_, [&] { done = group_->read(raw_); })) return done;
+    return Error{Reason::kNotSupported,
+                 "this process may run only on another die of that socket, whose counts the kernel "
+                 "would give instead",
+                 "let it use a CPU of each die"};
+  }
+
   /// The group's clock stands still while a guest runs, and a rate must be of all the time.
   void add_time_in_guests(Duration elapsed, Duration enabled, Duration running, Reading& reading) {
     if (elapsed > enabled && enabled > Duration::zero()) {
@@ -100,6 +111,7 @@ class PerfSource final : public Source {
   std::unique_ptr<PerfGroup> group_;
   std::vector<std::size_t> positions_;  // In the spec, of each event that is open.
   std::vector<bool> levels_;
+  std::vector<CpuId> readable_from_;
   std::optional<Error> shortfall_;
   Reading raw_;
   Duration advanced_at_;  // When a read last found that the group's clock had moved.

@@ -1,5 +1,6 @@
 #include <set>
 #include <span>
+#include <utility>
 
 #include "tests/collectors/vocabulary.h"
 
@@ -55,6 +56,36 @@ TEST(Route, IsolatedCpusAreNeverAStop) {
   const std::vector<CpuId> moves = rig.host.calls().moves;
   ASSERT_THAT(moves, Not(IsEmpty()));
   for (const CpuId cpu : moves) EXPECT_FALSE(find_cpu(rig.survey().machine, cpu)->excluded);
+}
+
+FakeMachine with_two_dies_in_each_socket() {
+  FakeMachine machine = server("cascadelake-sp", {.cores = 2, .threads = 1});
+  for (auto& cpu : machine.cpus) cpu.die = std::exchange(cpu.core, 0);
+  // With only energy to read, no move would save interrupts.
+  machine.hwmon.clear();
+  machine.powercap.clear();
+  machine.remove("cstate_pkg");
+  return machine;
+}
+
+TEST(Route, NoDieIsReadFromTheOtherDieOfItsSocket) {
+  Rig rig{with_two_dies_in_each_socket(), only("power")};
+  rig.host.set_rate(kPackageEnergy, 100.0 * kCountsInAJoule);
+  for (int second = 0; second < 3; ++second) rig.tick();
+  const auto dies = rig.samples(kJoules, {{"domain", "package"}});
+  ASSERT_THAT(dies, SizeIs(4));
+  for (const Sample& die : dies) EXPECT_DOUBLE_EQ(die.values.front(), 300) << braced(die.labels);
+}
+
+TEST(Route, ADieThatTheProcessCanReadOnlyFromTheOtherIsLeftOut) {
+  Rig rig{with_two_dies_in_each_socket(), only("power"),
+          [](FakeHost& host) { host.confine_to(CpuId{1}); }};
+  rig.host.set_rate(kPackageEnergy, 100.0 * kCountsInAJoule);
+  rig.tick();
+  const Labels package{{"domain", "package"}};
+  EXPECT_THAT(rig.samples(kJoules, of_socket(0, {{"die", "0"}})), IsEmpty());
+  EXPECT_THAT(rig.sum(kJoules, package), is_about(300));
+  EXPECT_EQ(rig.collector("power").health().status.fix, "let it use a CPU of each die");
 }
 
 TEST(Route, TheTimeStampCounterIsReadWithTheSoftwareEvents) {

@@ -58,5 +58,18 @@ TEST(ReaderThread, ItMovesOnlyToAllowedCpusAndIsFreeAfterwards) {
   }).get();
 }
 
+TEST(ReaderThread, AReadThatNeedsCertainCpusIsHeldOnThemEvenOnTheMainThread) {
+  const std::vector<CpuId> allowed = allowed_cpus();
+  for (const CpuId cpu : allowed) {
+    std::vector<CpuId> meanwhile;
+    EXPECT_TRUE(run_only_on_cpus(std::vector{cpu}, [&] { meanwhile = allowed_cpus(); }));
+    EXPECT_EQ(meanwhile, std::vector{cpu});
+    EXPECT_EQ(allowed_cpus(), allowed);
+  }
+  const std::vector forbidden{CpuId{allowed.back().value + 1}};
+  EXPECT_FALSE(run_only_on_cpus(forbidden, [] { ADD_FAILURE() << "it ran on another CPU"; }));
+  EXPECT_EQ(allowed_cpus(), allowed);
+}
+
 }  // namespace
 }  // namespace pmu

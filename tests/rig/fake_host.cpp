@@ -61,6 +61,10 @@ class FakeHost::Group final : public PerfGroup {
     reading.running -= start_.running;
     for (std::size_t i = 0; i < reading.values.size(); ++i)
       reading.values[i].count -= start_.values[i].count;
+    if (host_.reads_another_die(*group_)) {
+      // That die's registers have nothing to do with this one's, and go on rising.
+      for (Value& value : reading.values) value.count += std::uint64_t(host_.calls_.reads) << 32;
+    }
     return {};
   }
 
@@ -223,10 +227,31 @@ std::optional<CpuId> FakeHost::current_cpu() {
 }
 
 void FakeHost::run_on(std::span<const CpuId> cpus, const std::function<void()>& work) {
+  if (!run_only_on(cpus, work)) work();
+}
+
+bool FakeHost::run_only_on(std::span<const CpuId> cpus, const std::function<void()>& work) {
   if (const std::lock_guard lock{mutex_}; std::ranges::count(cpus, current_cpu_) == 0) {
+    if (is_confined_) return false;
     current_cpu_ = calls_.moves.emplace_back(cpus.back());
   }
   work();
+  return true;
+}
+
+void FakeHost::confine_to(CpuId cpu) {
+  const std::lock_guard lock{mutex_};
+  current_cpu_ = cpu;
+  is_confined_ = true;
+}
+
+/// Linux reads Intel's uncore and RAPL on the caller's CPU if that is in the event's socket.
+bool FakeHost::reads_another_die(const OpenGroup& group) const {
+  const auto reader = std::ranges::find(machine_.cpus, current_cpu_.value, &FakeCpu::id);
+  return machine_.processor.vendor == "GenuineIntel" &&
+         (group.spec.pmu == "power" || group.spec.pmu.starts_with("uncore_")) &&
+         reader != machine_.cpus.end() && reader->socket == group.cpu.socket &&
+         reader->die != group.cpu.die;
 }
 
 Duration FakeHost::now() {

@@ -30,6 +30,7 @@ class FakeHost final : public Host {
   std::optional<CpuId> current_cpu() override;
   /// It takes the last of the CPUs, unless it is on one of them.
   void run_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
+  bool run_only_on(std::span<const CpuId> cpus, const std::function<void()>& work) override;
   Duration now() override;
   /// Moves the clock, and returns at once.
   void sleep(Duration duration) override { advance(duration); }
@@ -74,6 +75,8 @@ class FakeHost final : public Host {
   FakeAccounts& allow_bpf();
   /// Until it has an answer to give, /dev/hsmp does not exist.
   void set_hsmp_answer(int socket, std::uint32_t message, std::uint32_t answer);
+  /// Moves the reader to this CPU, which is the only one that the process may use from now on.
+  void confine_to(CpuId cpu);
   void set_descriptor_limit(std::size_t limit);
   void set_known_loop_share(Result<double> share);
   /// For this share of the time, the groups that exclude guests stand still, with their clocks.
@@ -108,6 +111,7 @@ class FakeHost final : public Host {
   void write_pmus();
   Result<void> note_open(const std::string& path);
   bool may_count() const;
+  bool reads_another_die(const OpenGroup& group) const;
 
   mutable std::mutex mutex_;
   std::condition_variable blocking_changed_;
@@ -133,6 +137,7 @@ class FakeHost final : public Host {
   std::set<std::string> written_;
   Calls calls_;
   CpuId current_cpu_{1};
+  bool is_confined_ = false;
 };
 
 }  // namespace pmu::test
