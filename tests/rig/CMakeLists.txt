@@ -1,1 +1,1 @@
-pmu_library(rig PUBLIC pmu_survey pmu_metrics Threads::Threads PRIVATE pmu_test_options)
+pmu_library(rig PUBLIC pmu_survey pmu_metrics Threads::Threads)
