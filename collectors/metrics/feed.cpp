@@ -40,7 +40,7 @@ void Feed::open_if_due(Duration now) {
 
 void Feed::set_paced(bool is_paced) {
   if (!is_paced) pace_.reset();
-  if (is_paced && !pace_) pace_ = Pace{tally_, tally_, tally_};
+  if (is_paced && !pace_) pace_ = std::make_unique<Pace>(Pace{tally_, tally_, tally_});
 }
 
 void Feed::read_in_turn(Duration now) {

@@ -30,7 +30,7 @@ class Feed {
   /// While the history takes each second's one reading of energy, scrapes can take none. They get
   /// the latest one carried on to their own moment, so that their rates do not jitter by a second.
   void set_paced(bool is_paced);
-  bool is_paced() const { return pace_.has_value(); }
+  bool is_paced() const { return pace_ != nullptr; }
   /// The one reading of a paced feed. It does nothing if the last was too recent.
   void read_in_turn(Duration now);
   /// Brings tally_for_scrapes() up to now.
@@ -70,7 +70,7 @@ class Feed {
   Reading reading_;
   std::vector<CgroupUsage> usage_;  // Of the latest read.
   Tally tally_;
-  std::optional<Pace> pace_;
+  std::unique_ptr<Pace> pace_;  // Few feeds have one, and a plan can have 30,000 feeds.
   Window window_;
   Duration read_at_{};
   bool is_unread_ = true;  // Since it was opened.
