@@ -20,6 +20,7 @@ constexpr Duration kCheckProgressEvery = std::chrono::milliseconds{500};
 /// What the plan in force was made from. An attempt works on a copy, so a failed one leaves no
 /// trace.
 struct Basis {
+  std::shared_ptr<const Surveyor> origin;  // It keeps the host alive for the files of the copy.
   Surveyor surveyor;
   std::shared_ptr<const Settings> settings;  // Null before the first plan.
   Fingerprint fingerprint;
@@ -77,12 +78,11 @@ class ReturnPath {
 
 class Replanner::State : public std::enable_shared_from_this<State> {
  public:
-  State(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
+  State(boost::asio::io_context& io, const std::shared_ptr<const Surveyor>& surveyor,
         std::function<void(PlannedMachine)> planned)
       : io_(io),
-        origin_(std::move(surveyor)),
         planned_(std::move(planned)),
-        basis_(std::make_shared<Basis>(*origin_)) {}
+        basis_(std::make_shared<Basis>(Basis{surveyor, *surveyor})) {}
 
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -116,8 +116,7 @@ class Replanner::State : public std::enable_shared_from_this<State> {
 
   void start(std::function<Outcome(Basis&)> job) {
     attempt_ = std::make_shared<ReturnPath>(io_);
-    // The first surveyor keeps the host alive for an abandoned thread.
-    worker_->post([job = std::move(job), basis = std::make_shared<Basis>(*basis_), origin = origin_,
+    worker_->post([job = std::move(job), basis = std::make_shared<Basis>(*basis_),
                    attempt = attempt_, weak = weak_from_this()] {
       attempt->post([outcome = std::make_shared<Outcome>(job(*basis)), basis, attempt, weak] {
         const auto self = weak.lock();
@@ -188,7 +187,6 @@ class Replanner::State : public std::enable_shared_from_this<State> {
   }
 
   boost::asio::io_context& io_;
-  std::shared_ptr<const Surveyor> origin_;
   std::function<void(PlannedMachine)> planned_;
   std::shared_ptr<const Basis> basis_;
   std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();
@@ -203,9 +201,9 @@ class Replanner::State : public std::enable_shared_from_this<State> {
   std::string logged_failure_;
 };
 
-Replanner::Replanner(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
+Replanner::Replanner(boost::asio::io_context& io, const std::shared_ptr<const Surveyor>& surveyor,
                      std::function<void(PlannedMachine)> planned)
-    : io_(io), state_(std::make_shared<State>(io, std::move(surveyor), std::move(planned))) {}
+    : io_(io), state_(std::make_shared<State>(io, surveyor, std::move(planned))) {}
 
 Replanner::~Replanner() = default;
 

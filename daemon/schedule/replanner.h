@@ -29,7 +29,7 @@ class Replanner {
   /// Planning is given up when it has been blocked for this long, as by a FIFO or a hung mount.
   static constexpr Duration kLongestBlock = std::chrono::seconds{5};
 
-  Replanner(boost::asio::io_context& io, std::shared_ptr<const Surveyor> surveyor,
+  Replanner(boost::asio::io_context& io, const std::shared_ptr<const Surveyor>& surveyor,
             std::function<void(PlannedMachine)> planned);
   Replanner(const Replanner&) = delete;
   Replanner& operator=(const Replanner&) = delete;

@@ -72,11 +72,11 @@ FakeDaemon::FakeDaemon(FakeMachine machine, const Settings& settings,
                        const std::function<void(FakeHost&)>& prepare)
     : log_(std::make_unique<Log>()), below_(std::make_shared<Below>(std::move(machine))) {
   if (prepare) prepare(host());
-  replanner_.emplace(io_, std::shared_ptr<Surveyor>{below_, &below_->surveyor},
+  replanner_.emplace(io(), std::shared_ptr<Surveyor>{below_, &below_->surveyor},
                      [this](PlannedMachine planned_machine) {
                        scheduler_->reconcile(std::move(planned_machine));
                      });
-  scheduler_.emplace(io_, Hardware{{below_, &below_->host}, {below_, &below_->sources}}, false,
+  scheduler_.emplace(io(), Hardware{{below_, &below_->host}, {below_, &below_->sources}}, false,
                      [this] { replanner_->look(); });
   if (!reload(settings)) throw std::runtime_error("there is no first plan");
   scrape_together(1);
@@ -84,6 +84,7 @@ FakeDaemon::FakeDaemon(FakeMachine machine, const Settings& settings,
 
 FakeDaemon::~FakeDaemon() {
   stop();
+  io_.reset();  // A plan that is still on its way holds the host too.
   // A thread that was left behind in a read must end before the log changes hands.
   host().unblock();
   const std::weak_ptr below = std::exchange(below_, nullptr);
@@ -107,9 +108,9 @@ Page FakeDaemon::tick(Duration allowed) {
 }
 
 void FakeDaemon::run_until(const std::function<bool()>& done) {
-  const auto work = boost::asio::make_work_guard(io_);
+  const auto work = boost::asio::make_work_guard(io());
   const auto give_up_at = std::chrono::steady_clock::now() + 2 * kPatience;
-  for (io_.restart(); !done(); io_.run_one_for(5ms)) {
+  for (io().restart(); !done(); io().run_one_for(5ms)) {
     if (std::chrono::steady_clock::now() > give_up_at) throw std::runtime_error("waited in vain");
   }
 }

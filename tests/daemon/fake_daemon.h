@@ -41,7 +41,7 @@ class FakeDaemon {
   FakeHost& host();
   Scheduler& scheduler() { return *scheduler_; }
   Replanner& replanner() { return *replanner_; }
-  boost::asio::io_context& io() { return io_; }
+  boost::asio::io_context& io() { return *io_; }
 
   /// Pages for scrapers that all ask at one moment.
   std::vector<Page> scrape_together(std::size_t scrapers, Duration allowed = kPatience);
@@ -62,7 +62,7 @@ class FakeDaemon {
 
   std::unique_ptr<Log> log_;
   std::shared_ptr<Below> below_;
-  boost::asio::io_context io_;
+  std::unique_ptr<boost::asio::io_context> io_ = std::make_unique<boost::asio::io_context>();
   std::optional<bool> reloaded_well_;
   std::optional<Replanner> replanner_;
   std::optional<Scheduler> scheduler_;
