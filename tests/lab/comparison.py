@@ -1,5 +1,6 @@
 """Sets each metric beside the value that the lab's truth implies for it."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from lab.guest import Span
 from lab.truth import Truth
 
 TOLERANCE = 0.03
-MULTIPLEXED_TOLERANCE = 0.08  # For what the defaults multiplex by design.
+MULTIPLEXED_TOLERANCE = 0.08  # Emulated rotation is slow, and costs perf stat's own counts 2 to 3%.
 SOCKETS = (0, 1)
 THREADS = 2  # The truth repeats a core's quantities for each of its threads.
 
@@ -52,8 +53,12 @@ SUMS: dict[str, tuple[str, dict[str, object]]] = {
        for state in ("c2", "c3", "c6")},
 }
 FLOPS = "pmu_cpu_floating_point_operations_total"
+SMIS = "pmu_smis_total"
 # These may be multiplexed, and then get the wider tolerance. Each has its collector.
-ESTIMATES = {FLOPS: "flops", "pmu_smis_total": "throttling"}
+ESTIMATES = {FLOPS: "flops", SMIS: "throttling", "pmu_topdown_slots_total": "topdown",
+             "pmu_topdown_level2_slots_total": "topdown",
+             **{f"pmu_cpu_{event}_total": "core" for event in
+                ("instructions", "cycles", "reference_cycles", "llc_references", "llc_misses")}}
 HIGHEST = {"core_celsius": "pmu_core_temperature_celsius", "core_volts": "pmu_core_voltage_volts"}
 LINKS = {"link_tx_data_bytes": "pmu_interconnect_transmit_bytes_total",
          "link_rx_data_bytes": "pmu_interconnect_receive_bytes_total"}
@@ -141,7 +146,7 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
         yield Expectation("l3_miss_nanoseconds", "pmu_llc_read_misses_total", {}, misses)
         yield Expectation("l3_miss_nanoseconds", "pmu_llc_read_miss_wait_seconds_total", {},
                           misses * latency["-"] * 1e-9)
-    yield Expectation("smis", "pmu_smis_total", {}, truth.total("smis", socket))
+    yield Expectation("smis", SMIS, {}, truth.total("smis", socket))
     yield from flops(truth, socket, machine)
     yield from topdown(truth, socket)
     yield from links(truth, socket, machine)
@@ -152,6 +157,10 @@ def tolerance_of(span: Span, metric: str) -> float:
     collector = metric.split("_")[1]
     by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
     multiplexed = by_design or (metric in ESTIMATES and span.was_multiplexed(ESTIMATES[metric]))
+    if metric == SMIS and multiplexed:
+        # They are so few that chance decides how many fall in a turn. Allow four standard errors.
+        coverage = span.coverage(ESTIMATES[SMIS])
+        return 4 * math.sqrt((1 - coverage) / (coverage * span.growth(SMIS))) + TOLERANCE
     return MULTIPLEXED_TOLERANCE if multiplexed else TOLERANCE
 
 

@@ -13,7 +13,12 @@ def measure(guest: Guest, seconds: float = 20, port: int = PORT) -> Span:
     """A scrape of every box is slow when emulated, so the span is longer in its place."""
     first = guest.scrape(port, within=SLOW_SCRAPE)
     time.sleep(seconds)
-    return Span(first, guest.scrape(port, within=SLOW_SCRAPE))
+    last = guest.scrape(port, within=SLOW_SCRAPE)
+    # A stall can spoil the probe of a clock, whose series then come only with the next probe.
+    if any(reason == "not_supported" and last.reasons()[collector] == "ok"
+           for collector, reason in first.reasons().items()):
+        return measure(guest, seconds, port)
+    return Span(first, last)
 
 
 def accesses(guest: Guest) -> dict[str, int]:

@@ -11,7 +11,7 @@ from signal import SIGKILL
 
 import pytest
 from harness import EXPORTER, Daemon, wait_for
-from lab.comparison import TOLERANCE
+from lab.comparison import MULTIPLEXED_TOLERANCE, TOLERANCE
 from lab.guest import boot
 from lab.test_cgroups import (BUSY_CPU, EVENT, INSTRUCTIONS, METRICS, NOT_BUSY, ROOT,
                               assert_true_rates, events_open, page_with, spin_in)
@@ -28,7 +28,7 @@ def run_job(guest, cgroup, seconds):
     return float(guest.run(f"{JOB} {ROOT}{cgroup} {BUSY_CPU} {seconds}"))
 
 
-def assert_whole(guest, page, cgroup, seconds):
+def assert_whole(guest, page, cgroup, seconds, tolerance=TOLERANCE):
     assert page.total(SECONDS, cgroup=cgroup) == pytest.approx(seconds, rel=TOLERANCE)
     for quantity, metric in METRICS.items():
         if quantity == "llc_misses" and guest.machine.startswith("zen"):
@@ -36,7 +36,7 @@ def assert_whole(guest, page, cgroup, seconds):
         true = guest.truth.parts(quantity, 0)[str(BUSY_CPU)] * seconds
         counted = page.total(metric, cgroup=cgroup)
         print(f"{guest.machine}, {seconds:.1f} s: {quantity} is {counted / true - 1:+.2%} off")
-        assert counted == pytest.approx(true, rel=TOLERANCE)
+        assert counted == pytest.approx(true, rel=tolerance)
 
 
 @pytest.mark.parametrize("machine", ["hsx", "clx", "spr", "zen4"])
@@ -77,9 +77,10 @@ def test_a_multiplexed_set_is_right_by_cgroup(tmp_path):
         assert page.value("pmu_collector_running_seconds_total", collector="mine") < 0.7 * (
             page.value("pmu_collector_enabled_seconds_total", collector="mine"))
         assert not first.select("pmu_events_total")
-        assert_whole(guest, page, "/apps/job", seconds)
+        assert_whole(guest, page, "/apps/job", seconds, MULTIPLEXED_TOLERANCE)
         assert page.value("pmu_events_total", cgroup="/apps/job", event="cpu/event=0xc4,umask=0/") \
-            == pytest.approx(guest.truth.parts("branches", 0)[str(BUSY_CPU)] * seconds, TOLERANCE)
+            == pytest.approx(guest.truth.parts("branches", 0)[str(BUSY_CPU)] * seconds,
+                             MULTIPLEXED_TOLERANCE)
 
 
 def test_it_shares_cores_events_and_survives_a_yield_hotplug_and_a_kill(tmp_path):
