@@ -15,7 +15,8 @@ void keep_off_cpus(const std::set<int>& cpus);
 /// so no thread goes beyond it, and the main thread itself stays where it is.
 void run_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work);
 
-/// Host::run_only_on() on the running kernel. This moves the main thread too, and never rests.
+/// Host::run_only_on() on the running kernel. Unlike run_on_cpus(), it moves the main thread too,
+/// and does not stop moving after a slow move.
 bool run_only_on_cpus(std::span<const CpuId> cpus, const std::function<void()>& work);
 
 }  // namespace pmu

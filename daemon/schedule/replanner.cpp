@@ -20,7 +20,7 @@ constexpr Duration kCheckProgressEvery = std::chrono::milliseconds{500};
 /// What the plan in force was made from. An attempt works on a copy, so a failed one leaves no
 /// trace.
 struct Basis {
-  std::shared_ptr<const Surveyor> origin;  // It keeps the host alive for the files of the copy.
+  std::shared_ptr<const Surveyor> origin;  // It owns the host, whose files `surveyor` holds open.
   Surveyor surveyor;
   std::shared_ptr<const Settings> settings;  // Null before the first plan.
   Fingerprint fingerprint;

@@ -153,14 +153,16 @@ def expectations(truth: Truth, socket: int, machine: str) -> Iterator[Expectatio
     yield from stacks(truth, socket)
 
 
-def tolerance_of(span: Span, metric: str) -> float:
+def tolerance_of(span: Span, metric: str, true_rate: float = 0) -> float:
     collector = metric.split("_")[1]
     by_design = span.last.select("pmu_collector_planned_coverage_ratio", collector=collector)
     multiplexed = by_design or (metric in ESTIMATES and span.was_multiplexed(ESTIMATES[metric]))
     if metric == SMIS and multiplexed:
         # They are so few that chance decides how many fall in a turn. Allow four standard errors.
         coverage = span.coverage(ESTIMATES[SMIS])
-        return 4 * math.sqrt((1 - coverage) / (coverage * span.growth(SMIS))) + TOLERANCE
+        # A count that is too low must not widen its own bound.
+        count = max(span.growth(SMIS), true_rate * (span.last.at - span.first.at))
+        return 4 * math.sqrt((1 - coverage) / (coverage * count)) + TOLERANCE
     return MULTIPLEXED_TOLERANCE if multiplexed else TOLERANCE
 
 
@@ -178,7 +180,7 @@ def compare(span: Span, truth: Truth, machine: str) -> set[str]:
             found.add(quantity)
             is_counter = metric.endswith("_total")
             got = span.rate(metric, **labels) if is_counter else span.last.value(metric, **labels)
-            if abs(got - value) > tolerance_of(span, metric) * value:
+            if abs(got - value) > tolerance_of(span, metric, value) * value:
                 wrong.append(f"{metric}{labels} is {got:.6g}, and the truth {value:.6g}")
             worst = max(worst, abs(got / value - 1) if value else 0)
     print(f"{machine}: worst difference {worst:.2%}; not exported: {sorted(absent)}")
